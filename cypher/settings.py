@@ -32,20 +32,16 @@ JVM_OPTIONS = [
     "-Djava.awt.headless=true",
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:+UseCompactObjectHeaders",
-    # The heap may take a third of the machine, so that a large load fits, but must stay near what is in use.
-    # Left alone, every collector lets a small load's garbage grow to gigabytes. Only G1 can be told to collect early.
-    "-XX:+UseG1GC",
+    # A load's transactions die young, so the simplest collector is the cheapest: G1 took a third of the server's time.
+    "-XX:+UseSerialGC",
+    "-Xmn160m",
+    "-XX:SurvivorRatio=3",
+    # The heap may take a third of the machine, so that a large query fits. The watcher keeps it near what is in use.
     "-XX:MaxRAMPercentage=35",
-    "-Xms128m",
-    "-XX:MaxNewSize=128m",
-    "-XX:G1HeapRegionSize=4m",
-    "-XX:GCTimeRatio=1",
-    "-XX:-G1UseAdaptiveIHOP",
-    "-XX:InitiatingHeapOccupancyPercent=15",
-    # Give memory back once the work is done.
-    "-XX:G1PeriodicGCInterval=30000",
+    "-Xms224m",
     "-XX:MinHeapFreeRatio=10",
     "-XX:MaxHeapFreeRatio=30",
+    "-XX:-ShrinkHeapInSteps",
     *(["-XX:TrimNativeHeapInterval=10000"] if sys.platform == "linux" else []),
 ]
 
@@ -114,6 +110,8 @@ def configuration(bolt_port: int, http_port: int) -> str:
         "db.tx_log.rotation.size": "32m",
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
+        # The log is cut only at a checkpoint, and a load adds over a gigabyte to it every minute.
+        "db.checkpoint.interval.time": "1m",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
     }
     lines = [f"{name}={value}\n" for name, value in settings.items()]

@@ -10,6 +10,7 @@ QUERIES = {
     "probes": "MATCH (probe:Probe) RETURN probe.text AS text ORDER BY text",
     "slow_read": "UNWIND range(1, $steps) AS step RETURN sum(step % 2) AS odd",
     "slow_write": "UNWIND range(1, $steps) AS step WITH sum(step % 2) AS odd CREATE (:Probe {text: 'slow'})",
+    "hold_much": "UNWIND range(1, 6000000) AS n WITH collect('a text numbered ' + n) AS texts RETURN size(texts)",
     "as_date": "RETURN date($text)",
     "index_probes": "CREATE INDEX probes IF NOT EXISTS FOR (probe:Probe) ON probe.text",
     "await_indices": "CALL db.awaitIndexes()",

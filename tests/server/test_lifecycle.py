@@ -18,6 +18,7 @@ from kbgraph.common.errors import InputError, ServerError
 from kbgraph.cypher import settings
 from kbgraph.cypher.connection import open_graph
 from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.watcher import Heap
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, or moving a folder that is in use")
 
@@ -174,6 +175,15 @@ def test_an_unused_server_stops_by_itself_but_not_under_an_open_transaction(seco
     status = json.loads(kbgraph("status", "--format", "json", env={"KBGRAPH_HOME": second.home}).stdout)
     assert (status["running"], status["uri"]) == (False, None)
     assert status["knowledge_bases"] is not None
+
+
+def test_the_server_gives_back_what_a_large_query_took(second, on_second):
+    server = psutil.Process(second.start().pid)
+    heap = Heap(server)
+    assert on_second.run("hold_much")[0][0] == 6_000_000
+    grown = server.memory_info().rss
+    heap.trim()
+    assert server.memory_info().rss < grown - (100 << 20)
 
 
 @pytest.mark.parametrize("minutes", ["soon", "-1", "nan"])
