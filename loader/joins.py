@@ -1,6 +1,7 @@
 """What ties one knowledge base to another: shared ids, and a table's names for concepts that another holds."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ from kbgraph.cypher.graph import Graph
 from kbgraph.loader.assembly import Tables
 from kbgraph.loader.identifiers import written_xref
 from kbgraph.loader.store import Stored, Turn
-from kbgraph.loader.writer import batches, stream_rows, write_relationships
+from kbgraph.loader.writer import write_relationships
 
 _OUR_IDS = """
     CREATE VIEW our_ids AS
@@ -25,7 +26,7 @@ _SAME = """
     pairs AS (SELECT DISTINCT n, node, split_part(id, ':', 1) AS prefix FROM ours JOIN theirs USING (id)),
     single AS (FROM pairs QUALIFY count(*) OVER (PARTITION BY n, prefix) = 1
                               AND count(*) OVER (PARTITION BY node, prefix) = 1)
-    SELECT DISTINCT nodes.node, single.node FROM single JOIN nodes USING (n)
+    SELECT DISTINCT nodes.node AS {}, 'SAME_AS' AS predicate, single.node AS {} FROM single JOIN nodes USING (n)
 """
 # A table loaded into the very knowledge base that holds its concept has nothing to borrow.
 _REFERENCES = """
@@ -49,11 +50,9 @@ def join_same_concepts(turn: Turn, tables: Tables, name: str, others: Iterable[S
         if shared := sorted(prefixes & other.prefixes):
             tables.execute("CREATE OR REPLACE TABLE their_ids (node TEXT, id TEXT, own BOOLEAN)")
             _insert(tables, "their_ids", turn.graph.stream("load_export_ids", other.entry.load, prefixes=shared))
-            pairs = stream_rows(tables, _SAME)
             # The direction follows the names, so that it does not tell which was loaded first.
-            forward = name < other.entry.name
-            rows = ((ours, "SAME_AS", theirs) if forward else (theirs, "SAME_AS", ours) for ours, theirs in pairs)
-            write_relationships(turn, rows, lambda amount: None)
+            ends = ("subject", "object") if name < other.entry.name else ("object", "subject")
+            write_relationships(turn, tables, _SAME.format(*ends), lambda amount: None)
     return prefixes
 
 
@@ -80,6 +79,7 @@ def borrow(graph: Graph, tables: Tables, lenders: Sequence[Stored]) -> list[str]
 
 
 def _insert(tables: Tables, table: str, rows: Iterable[Sequence[Any]]) -> None:
-    for batch in batches(rows):
+    remaining = iter(rows)
+    while batch := list(islice(remaining, 20_000)):
         columns = {str(place): list(column) for place, column in enumerate(zip(*batch, strict=True))}
         tables.from_arrow(pa.table(columns)).insert_into(table)

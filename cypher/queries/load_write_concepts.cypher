@@ -1,5 +1,6 @@
-// Writes rows of [id, name, type, labels, semantic types, xrefs, definition], and gives their element ids in order.
-UNWIND $rows AS row
-CREATE (concept:Concept:Kbgraph:Concept_LOAD:$(row[3])
-        {id: row[0], kb: $kb, name: row[1], type: row[2], semantic_types: row[4], xrefs: row[5], definition: row[6]})
+// Writes concepts from a list for each property, and gives their element ids in order.
+UNWIND range(0, size($id) - 1) AS i
+CREATE (concept:Concept:Kbgraph:Concept_LOAD:$(coalesce($label[i], []))
+        {id: $id[i], kb: $kb, name: $name[i], type: $type[i], semantic_types: $tuis[i], xrefs: $xrefs[i],
+         definition: $definition[i]})
 RETURN collect(elementId(concept)) AS nodes

@@ -1,7 +1,7 @@
-// Writes rows of a key, followed by an element id, a text and a kind for each way in which it names a concept.
-UNWIND $rows AS row
-CREATE (name:Name:Kbgraph:Name_LOAD {key: row[0]})
-WITH name, row
-UNWIND range(1, size(row) - 1, 3) AS i
-MATCH (concept) WHERE elementId(concept) = row[i]
-CREATE (name)-[:NAMES {text: row[i + 1], kind: row[i + 2]}]->(concept)
+// Writes a name for each key. Between its bounds, the other lists give each concept that it names, and how.
+UNWIND range(0, size($key) - 1) AS k
+CREATE (name:Name:Kbgraph:Name_LOAD {key: $key[k]})
+WITH name, k
+UNWIND range($bounds[k], $bounds[k + 1] - 1) AS i
+MATCH (concept) WHERE elementId(concept) = $node[i]
+CREATE (name)-[:NAMES {text: $text[i], kind: $kind[i]}]->(concept)

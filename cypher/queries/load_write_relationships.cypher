@@ -1,5 +1,5 @@
-// Writes rows of [element id, relationship type, element id].
-UNWIND $rows AS row
-MATCH (subject) WHERE elementId(subject) = row[0]
-MATCH (object) WHERE elementId(object) = row[2]
-CREATE (subject)-[:$(row[1])]->(object)
+// Writes relationships from lists of their subjects' element ids, their types, and their objects' element ids.
+UNWIND range(0, size($subject) - 1) AS i
+MATCH (subject) WHERE elementId(subject) = $subject[i]
+MATCH (object) WHERE elementId(object) = $object[i]
+CREATE (subject)-[:$($predicate[i])]->(object)

@@ -117,3 +117,21 @@ def test_a_server_killed_during_a_load_comes_back_with_the_previous_graph(librar
     assert healed.content("dbpedia") == old
     assert healed.load(new).concepts == 501 and not healed.debris()
     healed.graph.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_a_server_whose_disk_fills_during_a_load_keeps_the_previous_graph(library, loader_home, new):
+    old = library.content("dbpedia")
+
+    class Filling(Reporter):
+        def task(self, title, total=None, unit=""):
+            if title.startswith("Writing"):
+                psutil.Process(LocalServer(loader_home).running().pid).rlimit(psutil.RLIMIT_FSIZE, (20_000, 20_000))
+            return super().task(title, total, unit)
+
+    with pytest.raises(ServerError, match="Free some space"):
+        library.load(new, replace=True, reporter=Filling())
+    healed = Library(open_graph(home=loader_home), library.folder)
+    assert healed.content("dbpedia") == old
+    assert healed.load(new).concepts == 501 and not healed.debris()
+    healed.graph.close()

@@ -156,3 +156,10 @@ def test_the_commands_say_what_they_did(library, loader_home, kbgraph):
     missed = kbgraph("unload", "dbpdia", env=home)
     assert missed.returncode == 1 and missed.stderr.count("\n") == 1 and "These are: dbpedia" in missed.stderr
     assert kbgraph("unload", "dbpedia", env=home).stdout == "Unloaded dbpedia.\n" and library.loads() == {}
+
+
+def test_a_name_of_thousands_of_concepts_is_one_node(library):
+    names = [Name(f"A:{number}", text) for number in range(4_500) for text in ("Shared", f"Own {number}")]
+    assert library.records("wide", names).names == 4_501
+    assert library.query("MATCH (name:Name) RETURN count(name)") == [(4_501,)]
+    assert {row[:2] for row in library.names("wide")} == {(name.concept, name.text) for name in names}
