@@ -154,6 +154,7 @@ class Connection:
 
     def close(self) -> None:
         """Close the connection. The local server keeps running."""
+        self._snapshots.forget()
         self.graph.close()
 
     def __enter__(self) -> Self:

@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TypeVar
 
 from kbgraph.common.errors import InputError, ServerError
 from kbgraph.common.progress import Reporter
-from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
+from kbgraph.cypher.catalogue import LEASE_SECONDS, KnowledgeBase, knowledge_bases
 from kbgraph.cypher.graph import Graph
 from kbgraph.linker.knowledge import Knowledge
 from kbgraph.loader.loading import upgrade, was_unloaded
@@ -40,6 +41,7 @@ class Snapshots:
         server = hashlib.sha256(f"{graph.uri} {graph.database}".encode()).hexdigest()[:16]
         self._folder = home / "name-filters" / ("local" if graph.password_file else server)
         self._known: dict[Selection, Knowledge] = {}
+        self._confirmed: tuple[Knowledge | None, bool, float] = None, False, 0
         self._lock = threading.RLock()
 
     def read(self, names: Sequence[str] | None, work: Callable[[Knowledge], T]) -> T:
@@ -59,9 +61,25 @@ class Snapshots:
                     if knowledge_bases(self._graph) == catalogue:
                         raise
                 else:
-                    if knowledge_bases(self._graph) == catalogue:
+                    if self._is_current(knowledge):
                         return result
-                self._known.clear()
+                self.forget()
+
+    def forget(self) -> None:
+        self._known, self._confirmed = {}, (None, False, 0)
+
+    def _is_current(self, knowledge: Knowledge) -> bool:
+        """Asks the graph, unless it was asked within the lease. That spares most single texts a round trip."""
+        confirmed, had_network, when = self._confirmed
+        # The wall clock, as the monotonic one stands still while a laptop sleeps. The lease does not cover the
+        # Semantic Network, which changes at the very switch.
+        now, has_network = time.time(), knowledge.network.is_read
+        if confirmed is knowledge and had_network == has_network and 0 <= now - when < LEASE_SECONDS:
+            return True
+        if knowledge_bases(self._graph) != knowledge.catalogue:
+            return False
+        self._confirmed = knowledge, has_network, now
+        return True
 
     def _prepare(self, selection: Selection) -> list[KnowledgeBase]:
         """The catalogue, once the starter is there if it is wanted, and all is up to date."""

@@ -8,6 +8,9 @@ from kbgraph.cypher.graph import Graph
 FORMAT_VERSION = 1
 """Raise this when the graph's layout changes: stored knowledge bases are then built again from their records."""
 
+LEASE_SECONDS = 0.05
+"""How long a reading of the catalogue stays true. A loader waits this long before it deletes a load or returns."""
+
 
 @dataclass(frozen=True, slots=True)
 class KnowledgeBase:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import psutil
@@ -17,6 +18,8 @@ from kbgraph.cypher import settings
 from kbgraph.cypher.failures import tells_of_full_disk
 
 _STOP_SECONDS = 60
+# Making one takes longer than asking it for its folder, which is done before every query.
+_process = lru_cache(maxsize=4)(psutil.Process)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +77,7 @@ class LocalServer:
     def holds(self, running: Running) -> bool:
         """Whether that process lives, and its folder is still here."""
         try:
-            return self.folder.samefile(psutil.Process(running.pid).cwd())
+            return self.folder.samefile(_process(running.pid).cwd())
         except (OSError, psutil.Error):
             return False
 

@@ -50,6 +50,10 @@ class SemanticNetwork:
         self._graph = graph
         self.relations = lru_cache(maxsize=1 << 14)(self._relations)
 
+    @property
+    def is_read(self) -> bool:
+        return "_counts" in vars(self)
+
     @cached_property
     def _counts(self) -> Mapping[tuple[str, str], int]:
         return {(subject, object_): count for subject, object_, count in self._graph.run("type_relations")[0][0]}

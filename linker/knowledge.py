@@ -55,7 +55,7 @@ class Knowledge:
         self._folder = folder
         prune(folder, {f"{name}-{_LAYOUT}" for name in ("english", *(kb.load for kb in catalogue))})
         self.indexes = [NameIndex(graph, kb, folder / f"{kb.load}-{_LAYOUT}", reporter) for kb in used]
-        self._network = SemanticNetwork(graph)
+        self.network = SemanticNetwork(graph)
 
     @cached_property
     def speller(self) -> Speller:
@@ -72,6 +72,6 @@ class Knowledge:
         for index in self.indexes:
             mentions = apply_definitions(find_mentions(tokens, reading, role, index), definitions, tokens)
             mentions = add_coordinated(mentions, tokens, reading, role, index)
-            links += disambiguate(mentions, index, self._network, steps.points)
+            links += disambiguate(mentions, index, self.network, steps.points)
         entities = merge(recognize(links))
         return extend_spans(entities, analysis) if steps.span_rules else entities
