@@ -1,6 +1,5 @@
 """Step C of the method: a linear SVM says which of the proposed spans are a question's topic."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -28,18 +27,15 @@ class Svm:
     categories: Weights
     bias: float
 
-    def contributions(self, candidates: Candidates) -> Iterator[tuple[str, Floats]]:
-        """What each feature adds to each candidate's log odds."""
-        for name, values in candidates.numbers.items():
-            mean, weight = self.numbers.get(name, (0.0, 0.0))
-            yield name, (values - mean) * weight
-        weights = self.categories.each(buckets(list(candidates.categories.values())))[:, :, 0]
-        yield from zip(candidates.categories, weights, strict=True)
+    def contributions(self, candidates: Candidates) -> Floats:
+        """What each feature adds to each candidate's log odds: a row for each number, then for each category."""
+        fitted = np.array([self.numbers.get(name, (0.0, 0.0)) for name in candidates.numbers])
+        numbers = (np.array(list(candidates.numbers.values())) - fitted[:, :1]) * fitted[:, 1:]
+        return np.concatenate([numbers, self.categories.each(buckets(list(candidates.categories.values())))[:, :, 0]])
 
     def probabilities(self, candidates: Candidates) -> Floats:
-        odds = np.full(len(candidates.text), self.bias)
-        for _, part in self.contributions(candidates):
-            odds += part
+        # A running sum fixes the order of additions, even for a lone candidate.
+        odds = self.bias + np.add.accumulate(self.contributions(candidates))[-1]
         scores: Floats = (1 / (1 + np.exp(-odds))).round(4)
         return scores
 

@@ -65,12 +65,15 @@ def singular(word: str) -> str:
     return word[: ending.start()] + _PLURAL_RULES[ending.lastindex - 1][1]
 
 
-@lru_cache(maxsize=1 << 16)
 def word_key(word: str) -> str:
     """The key of one match of `WORD`."""
     return _BRITISH.sub("", singular(fold(word))).replace("sulph", "sulf").replace("isation", "ization")
 
 
+# Names repeat their words. Users' words, with their endless misspellings, would only crowd these out.
+_name_word_key = lru_cache(maxsize=1 << 16)(word_key)
+
+
 def name_key(name: str) -> str:
     """The key of a name: its words' keys, with one space between them. Empty if it has no word."""
-    return " ".join(filter(None, map(word_key, WORD.findall(name))))
+    return " ".join(filter(None, map(_name_word_key, WORD.findall(name))))

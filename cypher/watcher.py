@@ -51,7 +51,7 @@ class Heap:
     def trim(self) -> None:
         with suppress(psutil.Error, OSError, subprocess.TimeoutExpired):
             if self._process.memory_info().rss > self._size + _GROWTH:
-                command = [JAVA.with_stem("jcmd"), str(self._process.pid), "GC.run"]
+                command = [str(JAVA.with_stem("jcmd")), str(self._process.pid), "GC.run"]
                 subprocess.run(command, capture_output=True, timeout=60, check=False)
                 self._size = self._process.memory_info().rss
 

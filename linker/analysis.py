@@ -23,6 +23,11 @@ Tag = IntEnum("Tag", "OTHER NOUN ADJ ADV VERB AUX DET PRON ADP CCONJ SCONJ PART 
 """Universal tags. Proper nouns are nouns: the tagger is blind to case, which people type as they please."""
 
 
+@cache
+def _among(tags: tuple[Tag, ...]) -> Bools:
+    return np.array([tag in tags for tag in Tag])
+
+
 @dataclass(frozen=True, slots=True)
 class Analysis:
     """`tags` and `lemmas` (as `word_hash` values) have a row for each token."""
@@ -32,7 +37,7 @@ class Analysis:
     lemmas: NDArray[np.uint64]
 
     def tagged(self, *tags: Tag) -> Bools:
-        return (sum(1 << tag for tag in tags) >> self.tags) & 1 > 0
+        return _among(tags).take(self.tags)
 
 
 class Analyzer(Protocol):

@@ -8,10 +8,11 @@ from kbgraph.linker.tokens import Bools, Ints, latest, shifted
 from kbgraph.linker.weights import Column, pair
 from kbgraph.linker.words import Is, key_set
 
-_DENIALS = key_set(
-    """no not never without neither nor none nobody deny denied denying
+_DENYING = """no not never without neither nor none nobody deny denied denying
     dont doesnt didnt havent hasnt hadnt isnt wasnt arent werent"""
-)
+_ENDED = "gone resolved disappeared"
+_DENIALS, _GONE = key_set(_DENYING), key_set(_ENDED)
+_CUES = key_set(f"{_DENYING} {_ENDED} negative ruled free o")  # Every rule needs one of these.
 # A denial reaches an entity through these verbs alone: "don't have asthma", but not "can't control asthma".
 _HAVING = key_set(
     """have has had having get got gotten take taking taken took use using used on been be feel feeling felt
@@ -29,7 +30,6 @@ _SUPPOSING = key_set("if whether unless can could would will should may might mu
 _INVERTED = key_set("isnt arent wasnt doesnt")
 _SUBJECTS = key_set("i im ive he she we")
 _TESTS = key_set("test biopsy scan mri ct ray xray ultrasound culture screening mammogram panel")
-_GONE = key_set("gone resolved disappeared")
 _COPULAS = key_set("is was are were came come back been all both test tested result has have")
 _PRESENT = key_set("required needed necessary present found seen detected done performed given")
 _WHETHER = key_set("whether")
@@ -70,6 +70,8 @@ def negated(analysis: Analysis, first: Ints, stop: Ints) -> Bools:
     """A denial runs on through a list, and ends at "but", at a new clause, or at a verb that is not of having."""
     tokens, tagged = analysis.tokens, analysis.tagged
     key, size = tokens.trait("key"), len(tokens)
+    if not _CUES(key).any():
+        return np.zeros(len(first), np.bool_)
     opens = np.zeros(size, np.bool_)
     opens[tokens.sentence_bounds[:-1]] = True
 
@@ -111,6 +113,9 @@ def of_another(analysis: Analysis, first: Ints, identity: Column) -> Bools:
     """An entity belongs to the person last spoken of. Mentions with one `identity` in a text follow each other."""
     tokens, tagged = analysis.tokens, analysis.tagged
     key, size = tokens.trait("key"), len(tokens)
+    people, third_person = _PEOPLE(key), _THIRD_PERSON(key)
+    if not (people | third_person).any():
+        return np.zeros(len(first), np.bool_)
     text_first, text_stop = tokens.text_bounds[tokens.text], tokens.text_bounds[tokens.text + 1]
     position, sentence = np.arange(size), tokens.sentence_of
 
@@ -123,9 +128,9 @@ def of_another(analysis: Analysis, first: Ints, identity: Column) -> Bools:
     phrase_opener = latest(~noun_phrase)
     owned = (phrase_opener >= text_first) & _OWNERS(key)[phrase_opener]
     had = (phrase_opener > text_first) & shifted(_HAVE(key), -1)[phrase_opener] & tagged(Tag.DET)[phrase_opener]
-    kin = _PEOPLE(key) & (owned | had | (phrase_opener < text_first) | shifted(_MINE(key), 2))
+    kin = people & (owned | had | (phrase_opener < text_first) | shifted(_MINE(key), 2))
     # "He" is the doctor, unless the text has brought in someone else.
-    pronoun = _THIRD_PERSON(key) & ((latest(kin) >= text_first) | (latest(_CLINICIANS(key)) < text_first))
+    pronoun = third_person & ((latest(kin) >= text_first) | (latest(_CLINICIANS(key)) < text_first))
     other = kin | pronoun
     writer = lately(_FIRST_PERSON(key), 3) & (_UNDERGOING(key) | (_HAVE(key) & tagged(Tag.VERB))) & ~lately(other, 2)
     in_entity = np.zeros(size, np.bool_)

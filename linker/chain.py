@@ -13,6 +13,7 @@ from kbgraph.linker.weights import Buckets, Column, Floats, Weights, buckets
 OUTSIDE, BEGIN, INSIDE = range(3)
 """The labels of a chain that marks spans."""
 
+_BLOCK = 2_048  # tokens, whose features and weights stay within the processor's cache
 _RESCALE_EVERY = 6
 _LARGEST_SCORE = 35
 
@@ -28,8 +29,8 @@ class Features:
         """For each offset, the buckets of every word and then of "no word", and which of them each token sees."""
         for offset, columns in self.by_word.items():
             values = np.zeros((len(columns), len(tokens.words.keys) + 1), np.uint64)
-            for row, column in zip(values, columns, strict=True):
-                row[:-1] = column
+            for row, column in enumerate(columns):
+                values[row, :-1] = column
             yield buckets(values, family=offset + 16), tokens.neighbours[REACH + offset]
 
 
@@ -93,7 +94,10 @@ class Chain:
     transitions: Floats
 
     def posterior(self, tokens: Tokens, features: Features) -> Posterior:
-        scores = self.weights.total(buckets(features.by_token))
+        scores = np.empty((len(tokens), len(self.transitions)), np.float32)
+        for low in range(0, len(tokens), _BLOCK):
+            block = slice(low, low + _BLOCK)
+            scores[block] = self.weights.total(buckets([column[block] for column in features.by_token]))
         for word_buckets, seen in features.word_buckets(tokens):
             scores += self.weights.total(word_buckets).take(seen, axis=0)
         return _forward_backward(scores, np.exp(self.transitions), tokens)
@@ -110,11 +114,12 @@ def _forward_backward(scores: Column, transitions: Floats, tokens: Tokens) -> Po
     steps, ones = tokens.lockstep, np.ones((scores.shape[1], 1))
     # With scores this small, the products of the steps between two rescalings stay within a float's range.
     emissions = np.exp(scores.take(steps.order, axis=0).clip(-_LARGEST_SCORE, _LARGEST_SCORE), dtype=np.float64)
-    arriving, ahead, backwards = np.ones_like(emissions), emissions.copy(), transitions.T.copy()
+    arriving, backwards = np.ones_like(emissions), transitions.T.copy()
     for number, (before, here) in enumerate(steps.moves, 1):
         weights = (arriving[before] * emissions[before]).dot(transitions, out=arriving[here])
         if number % _RESCALE_EVERY == 0:
             weights /= weights.dot(ones)
+    ahead = emissions  # The backward pass works in place.
     for number, (here, after) in zip(count(len(steps.moves), -1), reversed(steps.moves)):
         weights = ahead[here]
         weights *= ahead[after].dot(backwards)

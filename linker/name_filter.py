@@ -33,7 +33,7 @@ DISPENSABLE_WORDS = frozenset({"syndrome", "disease", "disorder", "type"})
 _STEP = np.uint64(0x9FB21C651E98DF25)
 _FUNCTION = key_set(FUNCTION_WORDS)
 _DISPENSABLE = key_set(DISPENSABLE_WORDS)
-_ONE = np.uint64(1)
+_TWO_BITS = np.array([1 << first | 1 << second for first in range(64) for second in range(64)], np.uint64)
 
 
 class Entry(IntEnum):
@@ -59,13 +59,9 @@ def run_hash(words: Hashes) -> Hashes:
 def _probe(hashes: Hashes, entry: Entry, size: int) -> tuple[Ints, Hashes]:
     mixed = (hashes ^ np.uint64(entry)) * _STEP
     mixed ^= mixed >> np.uint64(32)
-    mask = (
-        (_ONE << (mixed & 63))
-        | (_ONE << ((mixed >> 6) & 63))
-        | (_ONE << ((mixed >> 12) & 63))
-        | (_ONE << ((mixed >> 18) & 63))
-    )
-    return ((mixed >> 32) * np.uint64(size) >> 32).view(np.intp), mask.astype(np.uint64, copy=False)
+    low = mixed.view(np.intp)
+    mask = _TWO_BITS.take(low & 4095) | _TWO_BITS.take((low >> 12) & 4095)
+    return ((mixed >> 32) * np.uint64(size) >> 32).view(np.intp), mask
 
 
 class NameFilter:

@@ -62,7 +62,7 @@ class Speller:
     def __init__(self, indexes: Sequence[NameIndex], english_words: NearWords) -> None:
         self._indexes = indexes
         self._near = [english_words, *(index.near_words for index in indexes)]
-        self._corrections = BatchMemo(self._correct, 10_000).get
+        self._corrections = BatchMemo(self._correct, 4_000).get
 
     def knows(self, words: Hashes) -> Bools:
         known = np.zeros(len(words), np.bool_)

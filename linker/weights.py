@@ -60,12 +60,8 @@ class Weights:
 
     def total(self, features: Buckets) -> NDArray[np.float32]:
         """Items by labels."""
-        # A running sum fixes the order of additions, so an item's score is the same in any batch.
-        rows = self.each(features)
-        total: NDArray[np.float32] = rows[0]
-        for row in rows[1:]:
-            total += row
-        return total
+        # Along its slowest axis NumPy adds in order, so an item's score is the same in any batch.
+        return np.add.reduce(self.each(features), axis=0)
 
     def to_arrays(self, prefix: str) -> Arrays:
         return {f"{prefix}_places": self._places, f"{prefix}_rows": self._rows[1:]}

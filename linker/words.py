@@ -97,7 +97,7 @@ def _describe(token: str) -> tuple[str, str, bytes]:
     return form, key, _pack(word_hash(form), word_hash(key), *affixes, shape, flags, min(len(form), 12))
 
 
-_describe_short = lru_cache(maxsize=1 << 16)(_describe)
+_describe_short = lru_cache(maxsize=1 << 15)(_describe)
 
 
 def describe(tokens: Sequence[str]) -> Words:

@@ -43,6 +43,11 @@ def test_span_rules_widen_an_entity_past_its_concept(kb, written, matched):
         ("There is no cure for asthma, and I can't control my eczema.", set()),
         ("Can gout heal without surgery? Isn't lupus rare? My biopsy was negative.", set()),
         ("No, asthma is what I have.", set()),
+        ("My lupus is gone.", {"lupus"}),
+        ("Gout was ruled out.", {"Gout"}),
+        ("I am negative for lupus.", {"lupus"}),
+        ("She is free of cancer.", {"cancer"}),
+        ("A cough w/o fever.", {"fever"}),
     ],
 )
 def test_a_denial_covers_a_list_and_ends_at_but(kb, text, denied):
