@@ -66,13 +66,15 @@ class Medcat:
 
 
 class Mmlite:
-    """Without its optional spaCy tagger, which is its quickest setting."""
+    """With its default settings, which tag with spaCy."""
+
+    tags = True
 
     def __init__(self, folder):
         from mmlite import MetaMapLite
         from mmlite.config import Settings
 
-        self.matcher = MetaMapLite(Settings(index_directory=folder / "mmlite", enable_postagging=False))
+        self.matcher = MetaMapLite(Settings(index_directory=folder / "mmlite", enable_postagging=self.tags))
 
     @staticmethod
     def build(folder):
@@ -89,6 +91,12 @@ class Mmlite:
     def disorders(self, text):
         found = [e for e in self.one(text) if any("dsyn" in ev.concept.semantic_types for ev in e.evs)]
         return [(entity.start, entity.start + entity.length) for entity in found]
+
+
+class UntaggedMmlite(Mmlite):
+    """Its quickest and smallest setting."""
+
+    tags = False
 
 
 def read(path):
@@ -137,7 +145,7 @@ def first_disorders(system, path):
 
 def main():
     name, work, folder, path = sys.argv[1:]
-    kind = {"kbgraph": Kbgraph, "medcat": Medcat, "mmlite": Mmlite}[name]
+    kind = {"kbgraph": Kbgraph, "medcat": Medcat, "mmlite": Mmlite, "mmlite-untagged": UntaggedMmlite}[name]
     works = {run.__name__: run for run in (throughput, latency, two_processes, first_disorders)}
     result = kind.build(Path(folder)) or {} if work == "build" else works[work](kind(Path(folder)), path)
     status = Path("/proc/self/status")

@@ -1,6 +1,7 @@
 """Time linking beside MedCAT and mmlite, on the starter's vocabulary, in one run.
 
-    uv venv peers && uv pip install -p peers medcat==2.9.0 mmlite==0.1.4
+    uv venv peers && uv pip install -p peers medcat==2.9.0 "mmlite[nlp]==0.1.4" pip
+    peers/bin/python -m spacy download en_core_web_sm
     uv run benchmarks/link.py CORPORA --peers peers
 
 CORPORA holds `meqsum/` and `gard/`. Each timing is a fresh process that sees each text once, and the systems take
@@ -29,7 +30,7 @@ from kbgraph.classifier.topic_scores import score_topics
 from kbgraph.cypher.server import LocalServer
 from kbgraph.loader.loading import load_records
 
-SYSTEMS = ("kbgraph", "medcat", "mmlite")
+SYSTEMS = ("kbgraph", "medcat", "mmlite", "mmlite-untagged")
 KBGRAPH = Path(sysconfig.get_path("scripts"), "kbgraph")
 QUESTION = "Is asthma inherited?"
 
@@ -85,8 +86,12 @@ class Bench:
         return self.side_by_side("latency")
 
     def one_command(self):
-        mmlite = self.options.peers / "bin" / "mmlite", "annotate", "--indexdir", self.folder / "mmlite", "--no-postag"
-        commands = {"kbgraph": (KBGRAPH, "link", "--text", QUESTION), "mmlite": (*mmlite, QUESTION)}
+        mmlite = self.options.peers / "bin" / "mmlite", "annotate", "--indexdir", self.folder / "mmlite"
+        commands = {
+            "kbgraph": (KBGRAPH, "link", "--text", QUESTION),
+            "mmlite": (*mmlite, QUESTION),
+            "mmlite-untagged": (*mmlite, "--no-postag", QUESTION),
+        }
         return self.medians({name: lambda c=command: {"seconds": seconds(*c)} for name, command in commands.items()})
 
     def file(self):
@@ -170,7 +175,7 @@ def main():
         write_vocabulary(folder)
         try:
             print("first_run", json.dumps(bench.first_run()), flush=True)
-            for name in SYSTEMS[1:]:
+            for name in ("medcat", "mmlite"):
                 bench.run(name, "build", "")
             for part in options.only:
                 print(part, json.dumps(getattr(bench, part)()), flush=True)

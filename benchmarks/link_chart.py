@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-NAMES = {"kbgraph": "kbgraph", "medcat": "MedCAT", "mmlite": "mmlite"}
+NAMES = {"kbgraph": "kbgraph", "medcat": "MedCAT", "mmlite": "mmlite", "mmlite-untagged": "mmlite, no tagger"}
 
 
 def draw_chart(rates, scores, path):
