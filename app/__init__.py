@@ -8,10 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from kbgraph.common.errors import DownloadError, InputError, KbgraphError, ModelError, ServerError
+from kbgraph.connecting import connect
 from kbgraph.results import Document, Entity, LinkedConcept, TaggedText, Term
 
 if TYPE_CHECKING:
-    from kbgraph.api import Connection, connect
+    from kbgraph.api import Connection
     from kbgraph.outputs.rows import to_dataframe
 
 __all__ = [
@@ -33,8 +34,8 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # NumPy and the driver take a while to import, and `kbgraph --help` needs neither.
-    if name in ("Connection", "connect"):
-        return getattr(import_module("kbgraph.api"), name)
+    if name == "Connection":
+        return import_module("kbgraph.api").Connection
     if name == "to_dataframe":
         return import_module("kbgraph.outputs.rows").to_dataframe
     raise AttributeError(f"module 'kbgraph' has no attribute {name!r}")

@@ -1,38 +1,36 @@
-"""The Python interface: `connect()` and the object that it returns."""
+"""The Python interface: the object that `connect()` returns."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from kbgraph import saving
+from kbgraph import overlap, saving
 from kbgraph.batches import Text, batches, checked
 from kbgraph.classifier.evidence import Evidence, gather
-from kbgraph.classifier.model_files import ModelPaths, OwnModels, open_models
+from kbgraph.classifier.model_files import OwnModels
 from kbgraph.classifier.terms import shipped_term_model
 from kbgraph.classifier.topics import shipped_topic_model
 from kbgraph.common.errors import InputError
-from kbgraph.common.folders import home_folder
-from kbgraph.common.progress import SILENT, Reporter
+from kbgraph.common.progress import Reporter
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
-from kbgraph.cypher.connection import open_graph
 from kbgraph.cypher.graph import Graph
-from kbgraph.linker.analysis import Analyzer, shipped_tagger
-from kbgraph.linker.knowledge import DEFAULT_STEPS, Steps
+from kbgraph.linker.analysis import Analysis, Analyzer, shipped_tagger
+from kbgraph.linker.knowledge import DEFAULT_STEPS, Knowledge, Steps
 from kbgraph.loader import loading
 from kbgraph.loader.reports import LoadReport
 from kbgraph.lookup import Match, look_up
-from kbgraph.pipeline import Models, link_batch, tag_batch
+from kbgraph.pipeline import link_batch, tag_batch
 from kbgraph.results import Document, DocumentId, TaggedText
 from kbgraph.snapshots import Snapshots
 
 if TYPE_CHECKING:
-    import neo4j
-
     from kbgraph.exploring import Neighbourhood
+
+T = TypeVar("T")
 
 _SAVED_AT_ONCE = 500
 
@@ -61,10 +59,14 @@ class Connection:
     def _analyzer(self) -> Analyzer:
         return self._own_analyzer or shipped_tagger()
 
-    @cached_property
-    def _models(self) -> Models:
-        own = self._own_models
-        return Models(self._analyzer, own.topics or shipped_topic_model(), own.terms or shipped_term_model())
+    def _each(
+        self,
+        texts: Iterable[Text],
+        kbs: Sequence[str] | None,
+        work: Callable[[Sequence[DocumentId], Analysis, Knowledge], list[T]],
+    ) -> Iterator[T]:
+        for batch in batches(texts, overlap.SCALE):
+            yield from self._snapshots.read(kbs, partial(overlap.in_halves, batch, analyzer=self._analyzer, work=work))
 
     def link(self, text: str, *, id: DocumentId = None, **options: Any) -> Document:
         """One text's entities, concepts and topics. The options are those of `link_many`."""
@@ -86,10 +88,11 @@ class Connection:
         types = [types] if isinstance(types, str) else types
         if unknown := sorted(set(types or ()) - set(ENTITY_TYPES)):
             raise InputError(f"{unknown[0]!r} is not an entity type. Choose from {', '.join(ENTITY_TYPES)}.")
-        for ids, batch in batches(texts):
-            documents = self._snapshots.read(kbs, partial(link_batch, ids, batch, models=self._models, explain=explain))
-            for document in documents:
-                yield _filtered(document, min_score, types) if min_score or types else document
+        own = self._own_models
+        topics, terms = own.topics or shipped_topic_model(), own.terms or shipped_term_model()
+        work = partial(link_batch, topic_model=topics, term_model=terms, explain=explain)
+        for document in self._each(texts, kbs, work):
+            yield _filtered(document, min_score, types) if min_score or types else document
 
     def tag(self, text: str, *, id: DocumentId = None, kbs: Sequence[str] | None = None) -> TaggedText:
         """One text's medical terms: those that `link` gives, at less cost."""
@@ -97,9 +100,7 @@ class Connection:
 
     def tag_many(self, texts: Iterable[Text], *, kbs: Sequence[str] | None = None) -> Iterator[TaggedText]:
         """Tag texts, or pairs of an id and a text, lazily and in order."""
-        model = self._own_models.terms or shipped_term_model()
-        for ids, batch in batches(texts):
-            yield from self._snapshots.read(kbs, partial(tag_batch, ids, batch, analyzer=self._analyzer, model=model))
+        return self._each(texts, kbs, partial(tag_batch, term_model=self._own_models.terms or shipped_term_model()))
 
     def prepare(self, kbs: Sequence[str] | None = None) -> list[KnowledgeBase]:
         """Do now what the first text would wait for, and return the knowledge bases that it would be linked to."""
@@ -162,41 +163,3 @@ class Connection:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def _open_analyzer(analyzer: str | Analyzer) -> Analyzer | None:
-    if not isinstance(analyzer, str):
-        return analyzer
-    if analyzer == "stanza":
-        from kbgraph.linker.stanza_analyzer import StanzaAnalyzer
-
-        return StanzaAnalyzer()
-    if analyzer != "builtin":
-        raise InputError(f"{analyzer!r} is not an analyzer. Choose builtin or stanza.")
-    return None
-
-
-def connect(
-    uri: str | None = None,
-    *,
-    username: str | None = None,
-    password: str | None = None,
-    database: str | None = None,
-    driver: "neo4j.Driver | None" = None,
-    home: str | Path | None = None,
-    model: ModelPaths = None,
-    analyzer: str | Analyzer = "builtin",
-    reporter: Reporter = SILENT,
-) -> Connection:
-    """Connect to the server that the arguments or the NEO4J_* variables name, or else start the local one.
-
-    `driver` is a Neo4j driver of your own to use instead, which stays open when the connection closes.
-    `model` is a topic or term model from `kbgraph train`, or a list with one of each. `analyzer` is "builtin",
-    "stanza" or an `Analyzer` of your own. `reporter` hears of downloads and other slow steps.
-    """
-    models, own_analyzer = open_models(model), _open_analyzer(analyzer)
-    folder = Path(home).expanduser().absolute() if home else home_folder()
-    graph = open_graph(
-        reporter, uri=uri, username=username, password=password, database=database, driver=driver, home=folder
-    )
-    return Connection(graph, folder, reporter, models, own_analyzer)

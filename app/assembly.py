@@ -51,7 +51,7 @@ def _final_spans(evidence: Evidence, topics: Topics, terms: TermSpans) -> _Spans
     # A string such as "pain pain" may overlap itself.
     chosen = chosen[candidates.first[chosen] >= np.append(0, candidates.stop[chosen][:-1])]
     topic_first, topic_stop, heads = candidates.first[chosen], candidates.stop[chosen], candidates.heads[chosen]
-    rest = np.setdiff1d(np.arange(len(entities)), heads, assume_unique=True)
+    rest = np.flatnonzero(np.bincount(heads + 1, minlength=len(entities) + 1)[1:] == 0)
     in_topic = running(covered(size, topic_first, topic_stop))
     clear = in_topic[entities.wide_stop[rest]] == in_topic[entities.wide_first[rest]]
     first = np.where(clear, entities.wide_first[rest], entities.first[rest])

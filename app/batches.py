@@ -25,7 +25,7 @@ def checked(text: object) -> str:
     return text
 
 
-def batches(texts: Iterable[Text]) -> Iterator[Batch]:
+def batches(texts: Iterable[Text], scale: int = 1) -> Iterator[Batch]:
     """Ids and texts. If a text is refused, or the stream fails, the texts before it are still yielded first."""
     if isinstance(texts, str):
         raise InputError("Many texts are expected here, and this is one string. Put it in a list.")
@@ -38,7 +38,7 @@ def batches(texts: Iterable[Text]) -> Iterator[Batch]:
             batch.append(checked(text))
             ids.append(id_)
             size += len(text)
-            if size >= _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS:
+            if size >= scale * _BATCH_CHARACTERS or len(batch) == scale * _BATCH_TEXTS:
                 yield ids, batch
                 ids, batch, size = [], [], 0
     except Exception:

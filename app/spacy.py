@@ -43,7 +43,7 @@ class Linker:
             yield from map(self._annotate, batch, documents)
 
     def _connected(self) -> "Connection":
-        from kbgraph.api import connect
+        from kbgraph.connecting import connect
 
         # A forked process must not talk over its parent's socket.
         if self.connection is None or self._process not in (None, os.getpid()):

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from kbgraph.api import Connection, connect
+from kbgraph.api import Connection
 from kbgraph.common.errors import InputError
+from kbgraph.connecting import connect
 from kbgraph.jobs import patiently
 from kbgraph.outputs.arrow import ENTITIES
 

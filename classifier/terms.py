@@ -65,7 +65,7 @@ def _join(tokens: Tokens, marked: Bools, begins: Bools) -> tuple[Ints, Ints]:
     opens[tokens.sentence_bounds[:-1]] = True
     words = np.flatnonzero(marked & ((tokens.flags & Is.WORD) > 0))
     term = np.cumsum(opens)[words]
-    return words[np.diff(term, prepend=-1) > 0], words[np.diff(term, append=len(tokens) + 1) > 0] + 1
+    return words[term != shifted(term, -1)], words[term != shifted(term, 1)] + 1
 
 
 @dataclass(frozen=True, slots=True)

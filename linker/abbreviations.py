@@ -53,6 +53,8 @@ def _long_form(tokens: Tokens, short: str, low: int, stop: int) -> int | None:
 def _defined_pairs(tokens: Tokens) -> list[tuple[int, int, int, int]]:
     """The first and stop tokens of each short form, then of its long form."""
     brackets = np.flatnonzero(tokens.flags & (Is.OPENING | Is.CLOSING))
+    if len(brackets) < 2:
+        return []
     opening, closing = brackets[:-1], brackets[1:]
     paired = ((tokens.flags[opening] & Is.OPENING) > 0) & ((tokens.flags[closing] & Is.CLOSING) > 0)
     paired &= (closing - opening > 1) & (closing - opening <= _LONGEST_BRACKET)

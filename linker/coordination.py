@@ -32,9 +32,12 @@ def add_coordinated(
     mentions: list[Mention], tokens: Tokens, reading: Reading, role: Roles, index: NameIndex
 ) -> list[Mention]:
     """The new mention runs from its own word to the shared ending, and replaces a body part that the word was."""
+    conjunction = _CONJUNCTIONS(reading.hashes)
+    if not conjunction.any():
+        return mentions
     firsts = np.searchsorted(reading.first, [mention.first for mention in mentions])
     stops = np.searchsorted(reading.first, [mention.stop for mention in mentions])
-    rows = np.flatnonzero((stops - firsts > 1) & reading.follows[firsts] & _CONJUNCTIONS(reading.hashes[firsts - 1]))
+    rows = np.flatnonzero((stops - firsts > 1) & reading.follows[firsts] & conjunction[firsts - 1])
     tried = []
     for row in rows.tolist():
         for word in _conjuncts(tokens, reading, role, firsts[row] - 1):

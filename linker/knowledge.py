@@ -41,7 +41,7 @@ DEFAULT_STEPS = Steps()
 
 
 class Knowledge:
-    """Holds what has been read of one state of the graph. Not for use by two threads at once."""
+    """Holds what has been read of one state of the graph. Two threads may use it at once."""
 
     def __init__(
         self,

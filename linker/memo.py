@@ -8,7 +8,10 @@ V = TypeVar("V")
 
 
 class BatchMemo(Generic[K, V]):
-    """Keeps two generations of at most about `size` items each, so what is asked often stays."""
+    """Keeps two generations of at most about `size` items each, so what is asked often stays.
+
+    Threads may share it: a generation only ever grows, and at worst an item is computed twice.
+    """
 
     def __init__(self, compute: Callable[[list[K]], Mapping[K, V]], size: int) -> None:
         self._compute, self._size = compute, size

@@ -79,6 +79,8 @@ class _Matcher:
         return [found[question] for question in asked]
 
     def _match_loosely(self, first: Ints, stop: Ints) -> list[Sequence[Candidate]]:
+        if not len(first):
+            return []
         role, words = self._role, self._reading.keys
         bags = [
             bag_of(

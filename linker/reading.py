@@ -68,6 +68,8 @@ def _split_names(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller
     joined = [words.forms[left] + words.keys[right] for left, right in halves]
     hashes = word_hashes(joined)
     named = speller.holds(hashes, Entry.MEDICAL_NAME)
+    if not named.any():
+        return {}
     named[named] = speller.knows(hashes[named])
     # Two words that make a name as they stand are left so.
     keys = words.traits["key"][word]
@@ -82,6 +84,8 @@ def _split_names(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller
 
 def _respellings(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller) -> dict[int, tuple[str, ...]]:
     """Each misspelling's keys. A word that makes part of a name with its neighbour wins, even from further off."""
+    if not suspects.any():
+        return {}
     words, word = tokens.words, tokens.word[places]
     corrections = speller.corrections(words, suspects)
     rows = np.flatnonzero(suspects[word])

@@ -7,8 +7,9 @@ import typer
 
 from kbgraph.cli import browsing, linking, loading, saved, server, serving, terms, training, votes
 from kbgraph.cli.console import say
-from kbgraph.cli.startup import import_driver, tune_process
+from kbgraph.cli.startup import tune_process
 from kbgraph.common.errors import KbgraphError
+from kbgraph.cypher.importing import import_driver
 
 
 def _application() -> typer.Typer:

@@ -55,7 +55,7 @@ def browse(
     files = [Path(subject) for subject in subjects or () if _is_file(subject)]
     words = [subject for subject in subjects or () if not _is_file(subject)]
     inputs = Inputs(files, text, Columns(column)) if files or text is not None else None
-    from kbgraph.api import connect
+    from kbgraph.connecting import connect
 
     with connect(reporter=REPORTER) as connection:
         graph = connection.graph

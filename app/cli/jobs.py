@@ -88,7 +88,7 @@ class Pipeline:
     analyzer: str
 
     def connect(self, **options: Any) -> "Connection":
-        from kbgraph.api import connect
+        from kbgraph.connecting import connect
 
         return connect(model=self.models, analyzer=self.analyzer, **options)
 

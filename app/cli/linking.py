@@ -129,8 +129,8 @@ def lookup(
       kbgraph lookup MS
       kbgraph lookup heart attack --kb umls
     """
-    from kbgraph.api import connect
     from kbgraph.cli.display import matches_table
+    from kbgraph.connecting import connect
 
     with connect(reporter=REPORTER) as connection:
         matches = connection.lookup(" ".join(term), kbs=kb, limit=limit)

@@ -28,8 +28,8 @@ def serve(
     kbgraph serve --port 8080 --kb umls
     KBGRAPH_TOKEN=$(cat token.txt) kbgraph serve --host 0.0.0.0
     """
-    from kbgraph.api import connect
     from kbgraph.browsing import check_browser_url
+    from kbgraph.connecting import connect
     from kbgraph.service.access import TOKEN_VARIABLE, check_exposure
     from kbgraph.service.application import create_application
     from kbgraph.service.listening import address_of, http_server, reserve

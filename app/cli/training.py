@@ -33,7 +33,7 @@ def train(
       kbgraph train brat-folder --label Drug --label Symptom --output terms.npz
     """
     from kbgraph import training
-    from kbgraph.api import connect
+    from kbgraph.connecting import connect
 
     check_targets([output], corpora)
     read = training.read_corpora(corpora, task, label)
@@ -75,8 +75,8 @@ def evaluate(
       kbgraph evaluate my-questions.jsonl --shipped
     """
     from kbgraph import evaluation
-    from kbgraph.api import connect
     from kbgraph.classifier.model_files import open_models, shipped_models
+    from kbgraph.connecting import connect
     from kbgraph.training import read_corpora
 
     if model and shipped:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from kbgraph.api import Connection, connect
+from kbgraph.api import Connection
+from kbgraph.connecting import connect
 from kbgraph.results import DocumentId
 from kbgraph.term_ranking import Count, Tally, count_batch
 

@@ -1,6 +1,10 @@
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from kbgraph import connect
 
 ASTHMA, DIABETES, CROHN, HEADACHE = "MESH:D001249", "MESH:D003920", "MESH:D003424", "MESH:D006261"
 
@@ -158,3 +162,12 @@ def test_results_have_true_offsets_and_are_the_same_alone_or_in_any_batch(kb, ba
             assert text[entity.start : entity.end] == entity.text == entity.text.strip() != ""
         for entity in document.entities:
             assert all(entity.start <= concept.start < concept.end <= entity.end for concept in entity.concepts)
+
+
+def test_a_batch_that_is_worked_in_halves_gives_the_same_results(kb, starter_home):
+    chance = random.Random(0)
+    batch = list(enumerate(" ".join(chance.choices(PIECES, k=200)) for _ in range(220)))
+    assert 240_000 < sum(len(text) for _, text in batch) < 400_000
+    with connect(home=starter_home) as fresh:
+        assert list(fresh.link_many(batch)) == [kb.link(text, id=number) for number, text in batch]
+        assert list(fresh.tag_many(batch)) == [kb.tag(text, id=number) for number, text in batch]

@@ -4,7 +4,7 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import pytest
 
-from kbgraph.api import connect
+from kbgraph.connecting import connect
 from kbgraph.service.application import create_application
 from kbgraph.service.listening import address_of, http_server, reserve
 from service import ward

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from kbgraph.api import connect
+from kbgraph.connecting import connect
 from kbgraph.service.batching import Batcher
 from kbgraph.service.gate import Limits
 
