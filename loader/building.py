@@ -95,9 +95,8 @@ class Builder:
     def _lends(self, lender: Stored, borrower: Stored) -> bool:
         if (lender.borrows and lender.since > borrower.since) or not lender.prefixes & borrower.prefixes:
             return False
-        ids = [
-            row["id"] for row in self._graph.run("load_export_ids", borrower.entry.load, prefixes=list(lender.prefixes))
-        ]
+        rows = self._graph.run("load_export_ids", borrower.entry.load, prefixes=list(lender.prefixes), ids=None)
+        ids = [row["id"] for row in rows]
         queries = ("load_concepts_by_id", "load_concepts_by_xref")
         return any(self._graph.run(query, lender.entry.load, ids=ids) for query in queries)
 

@@ -38,6 +38,9 @@ _TYPED_REFERENCES = """
     WHERE role IN ('type', 'tui')
 """
 _PREFIXES = "SELECT DISTINCT split_part(id, ':', 1) AS prefix FROM our_ids WHERE contains(id, ':')"
+# A small load sends its ids to the server, and so is spared fetching the millions of a large one.
+_FEW = 200_000
+_SHARED_IDS = "SELECT id FROM our_ids WHERE list_contains($1, split_part(id, ':', 1)) LIMIT $2"
 
 
 def join_same_concepts(turn: Turn, tables: Tables, name: str, others: Iterable[Stored]) -> frozenset[str]:
@@ -49,7 +52,9 @@ def join_same_concepts(turn: Turn, tables: Tables, name: str, others: Iterable[S
     for other in others:
         if shared := sorted(prefixes & other.prefixes):
             tables.execute("CREATE OR REPLACE TABLE their_ids (node TEXT, id TEXT, own BOOLEAN)")
-            _insert(tables, "their_ids", turn.graph.stream("load_export_ids", other.entry.load, prefixes=shared))
+            few = [id for (id,) in tables.execute(_SHARED_IDS, [shared, _FEW + 1]).fetchall()]
+            wanted = {"prefixes": shared, "ids": few if len(few) <= _FEW else None}
+            _insert(tables, "their_ids", turn.graph.stream("load_export_ids", other.entry.load, **wanted))
             # The direction follows the names, so that it does not tell which was loaded first.
             ends = ("subject", "object") if name < other.entry.name else ("object", "subject")
             write_relationships(turn, tables, _SAME.format(*ends), lambda amount: None)
