@@ -143,17 +143,22 @@ def first_disorders(system, path):
     return {"topics": [sorted(system.disorders(text))[:1] for text in read(path)]}
 
 
+def memory():
+    """The peak, and how much of the memory at the end is mapped files, which all processes share."""
+    status = Path("/proc/self/status")
+    if not status.exists():
+        return {"peak_mib": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20}
+    # On Linux ru_maxrss can carry over from the parent.
+    text, fields = status.read_text(encoding="utf-8"), {"peak_mib": "VmHWM:", "mapped_mib": "RssFile:"}
+    return {name: int(text.split(field)[1].split()[0]) / 1024 for name, field in fields.items()}
+
+
 def main():
     name, work, folder, path = sys.argv[1:]
     kind = {"kbgraph": Kbgraph, "medcat": Medcat, "mmlite": Mmlite, "mmlite-untagged": UntaggedMmlite}[name]
     works = {run.__name__: run for run in (throughput, latency, two_processes, first_disorders)}
     result = kind.build(Path(folder)) or {} if work == "build" else works[work](kind(Path(folder)), path)
-    status = Path("/proc/self/status")
-    # ru_maxrss can carry over from the parent, so Linux's own high-water mark is read where there is one.
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    if status.exists():
-        peak = int(status.read_text(encoding="utf-8").split("VmHWM:")[1].split()[0]) / 1024
-    print(json.dumps({**result, "peak_mib": peak}))
+    print(json.dumps(result | memory()))
 
 
 if __name__ == "__main__":

@@ -34,11 +34,11 @@ JVM_OPTIONS = [
     "-XX:+UseCompactObjectHeaders",
     # A load's transactions die young, so the simplest collector is the cheapest: G1 took a third of the server's time.
     "-XX:+UseSerialGC",
-    "-Xmn160m",
+    "-Xmn128m",
     "-XX:SurvivorRatio=3",
     # The heap may take a third of the machine, so that a large query fits. The watcher keeps it near what is in use.
     "-XX:MaxRAMPercentage=35",
-    "-Xms224m",
+    "-Xms160m",
     "-XX:MinHeapFreeRatio=10",
     "-XX:MaxHeapFreeRatio=30",
     "-XX:-ShrinkHeapInSteps",
