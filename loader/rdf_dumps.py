@@ -20,8 +20,8 @@ BASE = "local:/"
 DIRECTIVE = re.compile(rb"(?im)(?:^|\.\s)[ \t]*@?(?:prefix\s+[^\s:]*:|base)\s*<")
 
 _POSITION = re.compile(r"^Parser error (?:at|between) .*?: ")
-# Starting the workers takes as long as parsing this many blocks.
-_FEW_BLOCKS = 32
+# A file of no more blocks than this is parsed before the workers would have started.
+_FEW_BLOCKS = 8
 _WORKERS = 3
 
 
@@ -77,17 +77,18 @@ def _parse_all(stream: Stream, texts: Iterator[bytes], languages: Sequence[str])
     import loky
 
     workers = min(loky.cpu_count(), _WORKERS)
-    with loky.ProcessPoolExecutor(workers, timeout=5) as pool:
-        sent: deque[Future[Parsed | None]] = deque()
-        try:
-            for text in chain([following], texts):
-                sent.append(pool.submit(_parse_block, text, format, languages))
-                if len(sent) > 3 * workers:
-                    yield sent.popleft().result()
-            while sent:
+    # The files of one load share the workers.
+    pool = loky.get_reusable_executor(workers, timeout=1)
+    sent: deque[Future[Parsed | None]] = deque()
+    try:
+        for text in chain([following], texts):
+            sent.append(pool.submit(_parse_block, text, format, languages))
+            if len(sent) > 3 * workers:
                 yield sent.popleft().result()
-        except BrokenExecutor as error:
-            raise stream.refusal("was not read: a parsing process was killed, perhaps for lack of memory") from error
+        while sent:
+            yield sent.popleft().result()
+    except BrokenExecutor as error:
+        raise stream.refusal("was not read: a parsing process was killed, perhaps for lack of memory") from error
 
 
 def _parse_block(text: bytes, format: str, languages: Sequence[str]) -> Parsed | None:
