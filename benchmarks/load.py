@@ -18,7 +18,7 @@ from contextlib import closing, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
-from load_data import generate_umls, multiply_dbpedia, sample_dbpedia
+from load_data import generate_umls, multiply_dbpedia, sample_dbpedia, write_warm_up
 
 from kbgraph.cypher.connection import open_graph
 from kbgraph.cypher.graph import Graph
@@ -128,7 +128,7 @@ def main() -> None:
             multiply_dbpedia(arguments.folder, files := work / "files", arguments.times)
         else:
             # A JVM that has just started spends a minute's load compiling. Longer loads need no such help.
-            sample_dbpedia(files, warm_up := work / "warm-up.nt", share=10, rename=True)
+            write_warm_up(files, warm_up := work / "warm-up.nt")
         ours = time_kbgraph(files, work / "kbgraph", warm_up)
         print("kbgraph", json.dumps(ours), flush=True)
         if warm_up:

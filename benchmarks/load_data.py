@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import re
 import zlib
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def multiply_dbpedia(source: Path, target: Path, times: int) -> None:
                         out.write(block.replace(b'#label> "', b'#label> "C%d ' % copy))
 
 
-def sample_dbpedia(source: Path, target: Path, share: int, rename: bool = False) -> int:
+def sample_dbpedia(source: Path, target: Path, share: int) -> int:
     """Unpacks the triples of one subject in `share`, and counts them."""
     count = 0
     with target.open("wb") as out:
@@ -31,9 +32,18 @@ def sample_dbpedia(source: Path, target: Path, share: int, rename: bool = False)
             with gzip.open(path) as lines:
                 for line in lines:
                     if zlib.crc32(line.partition(b" ")[0]) % share == 0:
-                        out.write(line.replace(b"/resource/", b"/resource/Sample_") if rename else line)
+                        out.write(line)
                         count += 1
     return count
+
+
+def write_warm_up(source: Path, target: Path) -> None:
+    """A tenth of the subjects, under other IRIs. The objects get labels, or most relations would not be written."""
+    sample_dbpedia(source, target, 10)
+    triples = target.read_bytes().replace(b"dbpedia.org/resource/", b"example.org/")
+    objects = sorted(set(re.findall(rb"> <http://example\.org/([^>]*)>", triples)))
+    label = b'<http://example.org/%b> <http://www.w3.org/2000/01/rdf-schema#label> "%b"@en .\n'
+    target.write_bytes(triples + b"".join(label % (title, title) for title in objects))
 
 
 def generate_umls(target: Path, concepts: int, names: int) -> None:
