@@ -17,7 +17,7 @@ from kbgraph.linker.confidence import confidence
 from kbgraph.linker.english import Listed
 from kbgraph.linker.entities import covered
 from kbgraph.linker.name_rules import is_generic
-from kbgraph.linker.tokens import Ints, Tokens, running
+from kbgraph.linker.tokens import Ints, Tokens, appended, running
 from kbgraph.linker.words import Is
 from kbgraph.results import Entity, LinkedConcept, Term
 
@@ -69,7 +69,7 @@ def _final_spans(evidence: Evidence, topics: Topics, terms: TermSpans) -> _Spans
 def terms_by_text(tokens: Tokens, terms: TermSpans) -> list[tuple[Term, ...]]:
     offsets = tokens.start[terms.first].tolist(), tokens.end[terms.stop - 1].tolist()
     found = tuple(map(Term, *offsets, tokens.strings(terms.first, terms.stop)))
-    return [found[low:high] for low, high in pairwise(np.searchsorted(terms.first, tokens.text_bounds).tolist())]
+    return [found[low:high] for low, high in pairwise(terms.first.searchsorted(tokens.text_bounds).tolist())]
 
 
 def _concepts(evidence: Evidence, explain: bool) -> list[tuple[LinkedConcept, ...]]:
@@ -111,8 +111,8 @@ def assemble(
         tokens.end[stop - 1],
         spans.linked,
         spans.string,
-        np.append(topics.chosen, False)[spans.string],
-        np.append(topics.scores, 0.0)[spans.string],
+        appended(topics.chosen, False)[spans.string],
+        appended(topics.scores, 0.0)[spans.string],
         negated(evidence.analysis, first, stop),
         of_another(evidence.analysis, first, identity),
     )

@@ -12,7 +12,7 @@ from kbgraph.linker.analysis import Analysis
 from kbgraph.linker.coherence import Link
 from kbgraph.linker.english import word_hash
 from kbgraph.linker.entities import Entities
-from kbgraph.linker.tokens import Ints, Tokens
+from kbgraph.linker.tokens import Ints, Tokens, appended
 from kbgraph.linker.weights import Column, pair
 
 TYPE_CODES: dict[str | None, int] = {name: code for code, name in enumerate(ENTITY_TYPES, 1)}
@@ -63,8 +63,8 @@ def gather(analysis: Analysis, entities: Entities) -> Evidence:
     np.maximum.at(entity, places, rows)
     position = np.arange(len(entity))
     opens, closes = (
-        np.append(entities.first, -1)[entity] == position,
-        np.append(entities.stop, -1)[entity] == position + 1,
+        appended(entities.first, -1)[entity] == position,
+        appended(entities.stop, -1)[entity] == position + 1,
     )
     return Evidence(analysis, entities, facts, entity, (entity >= 0) * (1 + opens + 2 * closes))
 

@@ -7,7 +7,7 @@ import numpy as np
 from kbgraph.classifier.evidence import TYPE_CODES, Evidence, repeats
 from kbgraph.linker.analysis import Tag
 from kbgraph.linker.english import Listed
-from kbgraph.linker.tokens import Bools, Ints, running, shifted
+from kbgraph.linker.tokens import Bools, Ints, appended, running, shifted
 from kbgraph.linker.weights import pair
 from kbgraph.linker.words import Is, affix, key_set
 
@@ -57,7 +57,7 @@ def lay_out(evidence: Evidence) -> Layout:
     text_first, text_stop = tokens.text_bounds[text], tokens.text_bounds[text + 1]
     number, is_last = sentence - sentence[text_first], bounds[sentence + 1] == text_stop
     asks = ((shape[bounds[1:] - 1] == affix("?")) | _ASKS(key[bounds[:-1]]))[sentence]
-    ends_line = ((np.append(tokens.line_breaks, 0)[bounds[1:]] > 0) & (np.diff(bounds) < 20))[sentence]
+    ends_line = ((appended(tokens.line_breaks, 0)[bounds[1:]] > 0) & (bounds[1:] - bounds[:-1] < 20))[sentence]
     heading = (number == 0) & ~is_last & (ends_line | ~_any(sentence, analysis.tagged(Tag.VERB, Tag.AUX)))
 
     lower = (tokens.flags & Is.LOWER) > 0
@@ -101,7 +101,7 @@ def lay_out(evidence: Evidence) -> Layout:
         asks + 2 * heading,
         np.minimum(word_count[word], 3),
         _any(word, asks & ~heading) + 2 * _any(word, heading) + 4 * _any(word, ~asks & ~heading),
-        np.clip(rare_before - rare_before[text_first], 0, 3),
+        np.minimum(rare_before - rare_before[text_first], 3),
         disorders,
-        *(np.append(column, 0).astype(np.intp) for column in by_entity),
+        *(appended(column, 0).astype(np.intp) for column in by_entity),
     )

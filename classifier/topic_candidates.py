@@ -10,7 +10,7 @@ from kbgraph.linker.chain import SpanProbabilities
 from kbgraph.linker.english import Listed
 from kbgraph.linker.entities import covered
 from kbgraph.linker.name_rules import is_generic
-from kbgraph.linker.tokens import Bools, Ints, running
+from kbgraph.linker.tokens import Bools, Ints, appended, running
 from kbgraph.linker.weights import Column, Floats, pair
 from kbgraph.linker.words import Is, key_set
 
@@ -35,8 +35,8 @@ class Candidates:
     def string_at(self, first: Ints, stop: Ints) -> Ints:
         """The string of each span, or -1 for one that is not among the occurrences."""
         places, wanted = _place(self.first, self.stop), _place(first, stop)
-        rows = np.searchsorted(places, wanted)
-        return np.where(np.append(places, -1)[rows] == wanted, np.append(self.string, -1)[rows], -1)
+        rows = places.searchsorted(wanted)
+        return np.where(appended(places, -1)[rows] == wanted, appended(self.string, -1)[rows], -1)
 
 
 def _place(first: Ints, stop: Ints) -> Ints:
@@ -67,7 +67,7 @@ def _proposals(evidence: Evidence, chances: SpanProbabilities | None) -> tuple[I
     if chances is not None:
         low, high, chance = chances.likely(_LEAST_PROBABILITY)
         # A topic holds its concept's whole name, and begins and ends as a name does.
-        inside = np.append(covered(size, entities.first + 1, entities.stop), False)
+        inside = appended(covered(size, entities.first + 1, entities.stop), False)
         flags = evidence.tokens.flags
         whole = ~inside[low] & ~inside[high] & ((flags[low] & Is.WORD) > 0)
         whole &= (flags[high - 1] & (Is.WORD | Is.CLOSING)) > 0
@@ -83,10 +83,10 @@ def _proposals(evidence: Evidence, chances: SpanProbabilities | None) -> tuple[I
 def _heads(evidence: Evidence, first: Ints, stop: Ints) -> Ints:
     """The entity that each span is about: the longest disorder or drug in it, or else the longest entity."""
     entities = evidence.entities
-    low, high = np.searchsorted(entities.first, first), np.searchsorted(entities.first, stop)
+    low, high = entities.first.searchsorted(first), entities.first.searchsorted(stop)
     widths = evidence.tokens.end[entities.stop - 1] - evidence.tokens.start[entities.first]
-    worth = np.append(widths + 1000 * (evidence.facts["type"][:-1] <= 2), 0)
-    ends, head = np.append(entities.stop, 0), np.full(len(first), -1)
+    worth = appended(widths + 1000 * (evidence.facts["type"][:-1] <= 2), 0)
+    ends, head = appended(entities.stop, 0), np.full(len(first), -1)
     for step in range((high - low).max(initial=0)):
         row = np.where(low + step < high, low + step, -1)
         head = np.where((ends[row] <= stop) & (worth[row] > worth[head]), row, head)
@@ -119,8 +119,8 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
 
     text_first, text_stop = tokens.text_bounds[text], tokens.text_bounds[text + 1]
     characters = tokens.end[text_stop - 1]
-    entities_before = np.searchsorted(entities.first, text_first)
-    entity_count = np.searchsorted(entities.first, text_stop) - entities_before
+    entities_before = entities.first.searchsorted(text_first)
+    entity_count = entities.first.searchsorted(text_stop) - entities_before
     has_previous, has_next = first > text_first, stop < text_stop
     following = np.minimum(stop, len(tokens) - 1)
     numbers = {
@@ -129,7 +129,7 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
         "ambiguity": facts["ambiguity"],
         "first position": tokens.start[all_first[earliest]] / characters,
         "last position": _greatest(string, tokens.start[all_first].astype(np.float64)) / characters,
-        "position among entities": np.log1p(np.searchsorted(entities.first, all_first[earliest]) - entities_before),
+        "position among entities": np.log1p(entities.first.searchsorted(all_first[earliest]) - entities_before),
         "frequency": np.log(frequency),
         "length in characters": np.log(tokens.end[last] - tokens.start[first]),
         "number of entities": np.log1p(entity_count),
@@ -168,10 +168,8 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
             "CRF share of the concept": total / (family_total + 0.01),
             "CRF concept's share": family_total / text_total,
         }
-        own_first, own_stop = np.append(entities.first, -1)[head], np.append(entities.stop, -1)[head]
-        wide = (np.append(entities.wide_first, -1)[head] == first) + 2 * (
-            np.append(entities.wide_stop, -1)[head] == stop
-        )
+        own_first, own_stop = appended(entities.first, -1)[head], appended(entities.stop, -1)[head]
+        wide = (appended(entities.wide_first, -1)[head] == first) + 2 * (appended(entities.wide_stop, -1)[head] == stop)
         fit = (own_first == first) + 2 * (own_stop == stop) + 4 * wide
         kind, rank = facts["type"], np.minimum(rank, 4)
         categories |= {

@@ -4,7 +4,7 @@ import numpy as np
 
 from kbgraph.linker.analysis import Analysis, Tag
 from kbgraph.linker.entities import covered
-from kbgraph.linker.tokens import Bools, Ints, latest, shifted
+from kbgraph.linker.tokens import Bools, Ints, appended, latest, shifted
 from kbgraph.linker.weights import Column, pair
 from kbgraph.linker.words import Is, key_set
 
@@ -93,18 +93,18 @@ def negated(analysis: Analysis, first: Ints, stop: Ints) -> Bools:
     passes &= ~(mark & after(denial)) & ~(after(listing) & tagged(Tag.VERB, Tag.AUX, Tag.ADV) & ~in_entity)
     passes &= ~_AND(key) | ~shifted(tagged(Tag.DET), 1)
     reached = latest(denial)[first] > latest((~passes & ~denial) | shifted(opens, 1))[first]
-    new_clause = after(listing)[first] & np.append(tagged(Tag.AUX) & ~opens, False)[stop]
-    reached &= ~np.append(_NOT_DENIED(key) & tagged(Tag.NOUN) & ~opens, False)[stop]  # "no pain relief"
+    new_clause = after(listing)[first] & appended(tagged(Tag.AUX) & ~opens, False)[stop]
+    reached &= ~appended(_NOT_DENIED(key) & tagged(Tag.NOUN) & ~opens, False)[stop]  # "no pain relief"
 
     # Or the verdict follows: "HIV was negative", "lupus has been ruled out", "surgery is not needed".
-    verdict = np.append((_NEGATIVE(key) & ~shifted(_FOR(key), 1) | shifted(ruled_out, 1) | _GONE(key)) & ~opens, False)
+    verdict = appended((_NEGATIVE(key) & ~shifted(_FOR(key), 1) | shifted(ruled_out, 1) | _GONE(key)) & ~opens, False)
     verdict[:-1] |= _DENIALS(key) & shifted(_PRESENT(key), 1) & ~opens
-    linking = np.append(_COPULAS(key) & ~opens, False)
+    linking = appended(_COPULAS(key) & ~opens, False)
     place = stop
     for _ in range(4):
         place = place + linking[place]
     # A test that came back negative was still done.
-    was_done = _TESTS(key)[stop - 1] & np.append(_NEGATIVE(key), False)[place]
+    was_done = _TESTS(key)[stop - 1] & appended(_NEGATIVE(key), False)[place]
     denied: Bools = (reached & ~new_clause) | (verdict[place] & (place > stop) & ~was_done)
     return denied
 

@@ -8,7 +8,7 @@ import numpy as np
 from kbgraph.linker.analysis import Analysis, Tag
 from kbgraph.linker.coherence import Link
 from kbgraph.linker.english import Listed
-from kbgraph.linker.tokens import Bools, Ints, shifted
+from kbgraph.linker.tokens import Bools, Ints, appended, shifted
 from kbgraph.linker.words import Is, key_set
 
 _GENERIC_HEADS = key_set("syndrome disease condition disorder")
@@ -130,10 +130,10 @@ def extend_spans(entities: Entities, analysis: Analysis) -> Entities:
     position = np.arange(size + 1)
     run_start = np.maximum.accumulate(position * np.concatenate([[True], ~modifier]))
     first = np.maximum(run_start[entities.first], entities.first - _MOST_MODIFIERS)
-    first += np.append(hyphen, False)[first]
+    first += appended(hyphen, False)[first]
 
     def follows(marked: Bools) -> Bools:
-        return np.append(marked, False) & continues
+        return appended(marked, False) & continues
 
     stop = entities.stop + follows(_GENERIC_HEADS(key) & free)[entities.stop]
     acronym = ((flags & Is.CAPITALS) > 0) & unlisted & (tokens.trait("length") <= 6)

@@ -9,7 +9,7 @@ import numpy as np
 from kbgraph.linker.english import word_hash, word_hashes
 from kbgraph.linker.name_filter import Entry, Hashes, extend
 from kbgraph.linker.spelling import Speller
-from kbgraph.linker.tokens import Bools, Ints, Tokens, running, shifted
+from kbgraph.linker.tokens import Bools, Ints, Tokens, appended, running, shifted
 from kbgraph.linker.words import Is
 
 
@@ -101,7 +101,7 @@ def _respellings(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller
     # The commonest words stand beside everything, and confirm nothing.
     telling = (words.english["frequency"][word] < 58) | ((tokens.flags[places] & Is.NUMBER) > 0)
     follows, separated = _links(tokens, places, places + 1)
-    follows = np.append(follows & ~separated, False)
+    follows = appended(follows & ~separated, False)
     at, options = np.array([row for row, _ in tried]), word_hashes(key for _, key in tried)
     after = np.minimum(at + 1, len(places) - 1)
     fits = speller.holds(extend(hashes[at - 1], options), Entry.PAIR) & follows[at] & telling[at - 1]

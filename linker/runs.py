@@ -10,7 +10,7 @@ from kbgraph.linker.english import Listed, word_hash
 from kbgraph.linker.name_filter import LONGEST_BAG, LONGEST_NAME, Entry, NameFilter, extend
 from kbgraph.linker.name_rules import Written, is_generic
 from kbgraph.linker.reading import Reading
-from kbgraph.linker.tokens import Bools, Ints, latest, running, shifted
+from kbgraph.linker.tokens import Bools, Ints, appended, latest, running, shifted
 from kbgraph.linker.words import Is, affix, key_set
 
 PAIN = "pain"
@@ -121,7 +121,7 @@ def _join(found: list[tuple[Ints, int]]) -> tuple[Ints, Ints]:
 
 def exact_runs(reading: Reading, role: Roles, names: NameFilter, entry: Entry, first: Ints) -> tuple[Ints, Ints]:
     """The first and stop word of the runs that begin at one of `first` and may be a name."""
-    follows = np.append(reading.follows, False)
+    follows = appended(reading.follows, False)
     runs, found = reading.hashes[first], []
     for length in range(1, LONGEST_NAME + 1):
         found.append((first[names.holds(runs, entry)], length))
@@ -142,7 +142,7 @@ def loose_runs(reading: Reading, role: Roles, names: NameFilter) -> tuple[Ints, 
     """The runs of allowed tags whose words may be a name's, in another order or less a dispensable one."""
     hashes = np.where(role.painful, np.uint64(word_hash(PAIN)), reading.hashes)
     content = ~role.function & (role.nominal | role.acronym | role.painful) & names.knows(hashes)
-    usable = np.append((content | role.function) & reading.follows & ~reading.separated, False)
+    usable = appended((content | role.function) & reading.follows & ~reading.separated, False)
     first = np.flatnonzero(content & role.opens)
     bags = hashes[first]
     found = [(first[role.eponym[first] & names.holds(bags, Entry.BAG)], 1)]

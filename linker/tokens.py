@@ -131,6 +131,13 @@ def running(values: NDArray[Any]) -> Ints:
     return sums
 
 
+def appended(values: NDArray[Any], last: float) -> NDArray[Any]:
+    """`np.append` for one value of the same type, at a third of its fixed cost."""
+    result = np.empty(len(values) + 1, values.dtype)
+    result[:-1], result[-1] = values, last
+    return result
+
+
 def shifted(values: NDArray[Any], offset: int) -> NDArray[Any]:
     """Each position's neighbour at `offset`, and zero past the ends."""
     result = np.zeros(values.shape, values.dtype)
@@ -150,7 +157,7 @@ def cut_sentences(begins: Bools) -> Ints:
     """Sentence bounds from the tokens that begin one, with none longer than `LONGEST_SENTENCE`."""
     position = np.arange(len(begins))
     depth = position - np.maximum.accumulate(position * begins)
-    return np.append(np.flatnonzero(depth % LONGEST_SENTENCE == 0), len(begins))
+    return appended(np.flatnonzero(depth % LONGEST_SENTENCE == 0), len(begins))
 
 
 def _after_end_mark(flags: Ints, touches: Bools, is_full_stop: Bools) -> Bools:

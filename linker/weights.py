@@ -12,6 +12,7 @@ from kbgraph.linker.model_file import Arrays
 
 _BITS = 21
 _ONE = np.uint64(1)
+_FOLD, _DROPPED = np.uint64(29), np.uint64(64 - _BITS)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 Column = NDArray[Any]
@@ -39,9 +40,9 @@ def buckets(columns: Sequence[Column] | Column, family: int = 0) -> Buckets:
     values = np.array(columns, dtype=np.uint64)
     values ^= _salts(family, len(columns))
     values *= _MIX
-    values ^= values >> np.uint64(29)
+    values ^= values >> _FOLD
     values *= _MIX
-    values >>= np.uint64(64 - _BITS)
+    values >>= _DROPPED
     return values.view(np.intp)
 
 
