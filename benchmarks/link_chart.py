@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 
 NAMES = {"kbgraph": "kbgraph", "medcat": "MedCAT", "mmlite": "mmlite", "mmlite-untagged": "mmlite, no tagger"}
+_OFFSETS = {"mmlite": (-12, -22), "mmlite-untagged": (-12, 20)}  # The two stand side by side.
 
 
 def draw_chart(rates, scores, path):
@@ -12,7 +13,9 @@ def draw_chart(rates, scores, path):
         point, colour = (rates[system], scores[system]), "#1f6feb" if system == "kbgraph" else "#6e7781"
         axes.scatter(*point, s=80, color=colour)
         label = f"{name}\n{point[0]:,.0f}/s, F1 {point[1]:.1f}"
-        axes.annotate(label, point, xytext=(9, 0), textcoords="offset points", va="center", color=colour)
+        axes.annotate(
+            label, point, xytext=_OFFSETS.get(system, (9, 0)), textcoords="offset points", va="center", color=colour
+        )
     axes.set(xlim=(0, 1.3 * max(rates.values())), ylim=(min(scores.values()) - 12, 100))
     axes.set(xlabel="Unedited questions a second, one Python process", ylabel="Topic F1 on GARD, exact")
     axes.spines[["top", "right"]].set_visible(False)
