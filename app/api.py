@@ -7,28 +7,29 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from kbgraph import overlap, saving
-from kbgraph.batches import Text, batches, checked
 from kbgraph.classifier.evidence import Evidence, gather
 from kbgraph.classifier.model_files import OwnModels
-from kbgraph.classifier.terms import shipped_term_model
-from kbgraph.classifier.topics import shipped_topic_model
+from kbgraph.classifier.terms.model import shipped_term_model
+from kbgraph.classifier.topics.model import shipped_topic_model
+from kbgraph.collection import saving
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
 from kbgraph.cypher.graph import Graph
-from kbgraph.linker.analysis import Analysis, Analyzer, shipped_tagger
-from kbgraph.linker.knowledge import DEFAULT_STEPS, Knowledge, Steps
+from kbgraph.linker.pipeline import DEFAULT_STEPS, Knowledge, Steps
+from kbgraph.linker.text.analysis import Analysis, Analyzer, shipped_tagger
 from kbgraph.loader import loading
 from kbgraph.loader.reports import LoadReport
 from kbgraph.lookup import Match, look_up
 from kbgraph.pipeline import link_batch, tag_batch
 from kbgraph.results import Document, DocumentId, TaggedText
-from kbgraph.snapshots import Snapshots
+from kbgraph.runtime import overlap
+from kbgraph.runtime.batches import Text, batches, checked
+from kbgraph.runtime.snapshots import Snapshots
 
 if TYPE_CHECKING:
-    from kbgraph.exploring import Neighbourhood
+    from kbgraph.collection.exploring import Neighbourhood
 
 T = TypeVar("T")
 
@@ -138,7 +139,7 @@ class Connection:
 
     def concept(self, id: str, *, kbs: Sequence[str] | None = None, limit: int = 25) -> "list[Neighbourhood]":
         """A concept and its neighbours, in each knowledge base that has it."""
-        from kbgraph.exploring import neighbourhoods
+        from kbgraph.collection.exploring import neighbourhoods
 
         return neighbourhoods(self.graph, id, kbs, limit)
 

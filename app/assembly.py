@@ -7,18 +7,18 @@ from itertools import pairwise
 import numpy as np
 
 from kbgraph.classifier.evidence import Evidence
-from kbgraph.classifier.span_types import guess_types
-from kbgraph.classifier.terms import TermSpans
-from kbgraph.classifier.topics import TopicModel, Topics
+from kbgraph.classifier.terms.model import TermSpans
+from kbgraph.classifier.topics.model import TopicModel, Topics
+from kbgraph.classifier.topics.span_types import guess_types
 from kbgraph.explanation import explain_link, topic_features
 from kbgraph.linker.assertion import negated, of_another
-from kbgraph.linker.coherence import Link
-from kbgraph.linker.confidence import confidence
-from kbgraph.linker.english import Listed
 from kbgraph.linker.entities import covered
-from kbgraph.linker.name_rules import is_generic
-from kbgraph.linker.tokens import Ints, Tokens, appended, running
-from kbgraph.linker.words import Is
+from kbgraph.linker.mentions.name_rules import is_generic
+from kbgraph.linker.ranking.coherence import Link
+from kbgraph.linker.ranking.confidence import confidence
+from kbgraph.linker.text.english import Listed
+from kbgraph.linker.text.tokens import Ints, Tokens, appended, running
+from kbgraph.linker.text.words import Is
 from kbgraph.results import Entity, LinkedConcept, Term
 
 

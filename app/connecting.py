@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from kbgraph.api import Connection
     from kbgraph.classifier.model_files import ModelPaths
-    from kbgraph.linker.analysis import Analyzer
+    from kbgraph.linker.text.analysis import Analyzer
 
 
 def _open_analyzer(analyzer: "str | Analyzer") -> "Analyzer | None":

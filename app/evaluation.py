@@ -6,6 +6,8 @@ from importlib.metadata import version
 
 from kbgraph.api import Connection
 from kbgraph.classifier.corpora import Corpus
+from kbgraph.classifier.corpora.examples import Mark
+from kbgraph.classifier.corpora.tasks import Part, Task
 from kbgraph.classifier.evaluation.context import context_sections
 from kbgraph.classifier.evaluation.experiment import Experiment
 from kbgraph.classifier.evaluation.linking import linking_sections
@@ -13,9 +15,7 @@ from kbgraph.classifier.evaluation.report import Cell, Report, Section, Table
 from kbgraph.classifier.evaluation.spelling import spelling_sections
 from kbgraph.classifier.evaluation.terms import term_sections
 from kbgraph.classifier.evaluation.topics import topic_sections
-from kbgraph.classifier.examples import Mark
 from kbgraph.classifier.model_files import OwnModels
-from kbgraph.classifier.tasks import Part, Task
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.training import TRAINABLE, naming

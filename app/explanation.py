@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kbgraph.classifier.topic_candidates import Candidates
-from kbgraph.classifier.topics import Svm
-from kbgraph.linker.coherence import Link
-from kbgraph.linker.name_rules import Candidate
+from kbgraph.classifier.topics.candidates import Candidates
+from kbgraph.classifier.topics.model import Svm
+from kbgraph.linker.mentions.name_rules import Candidate
+from kbgraph.linker.ranking.coherence import Link
 from kbgraph.results import MatchExplanation, Related, Rival
 
 _MOST_FEATURES = 5

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kbgraph.common.errors import InputError
-from kbgraph.linker.analysis import Analyzer
-from kbgraph.linker.candidates import NameIndex, bag_of, mismatch
-from kbgraph.linker.knowledge import Knowledge
-from kbgraph.linker.mentions import LOOSE_DISCOUNT, RESPELLED_DISCOUNT
-from kbgraph.linker.name_filter import LONGEST_NAME
-from kbgraph.linker.name_rules import GENERIC_WORDS, needs_support, objection, prior
-from kbgraph.linker.reading import read
-from kbgraph.linker.runs import how_written, roles
+from kbgraph.linker.index.name_filter import LONGEST_NAME
+from kbgraph.linker.index.names import NameIndex, bag_of, mismatch
+from kbgraph.linker.mentions.correction import read
+from kbgraph.linker.mentions.matching import LOOSE_DISCOUNT, RESPELLED_DISCOUNT
+from kbgraph.linker.mentions.name_rules import GENERIC_WORDS, needs_support, objection, prior
+from kbgraph.linker.mentions.runs import how_written, roles
+from kbgraph.linker.pipeline import Knowledge
+from kbgraph.linker.text.analysis import Analyzer
 
 _HITS = 50
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from kbgraph.assembly import assemble, terms_by_text
 from kbgraph.classifier.evidence import gather
-from kbgraph.classifier.terms import TermModel
-from kbgraph.classifier.topics import TopicModel
-from kbgraph.linker.analysis import Analysis
-from kbgraph.linker.knowledge import Knowledge, Steps
+from kbgraph.classifier.terms.model import TermModel
+from kbgraph.classifier.topics.model import TopicModel
+from kbgraph.linker.pipeline import Knowledge, Steps
+from kbgraph.linker.text.analysis import Analysis
 from kbgraph.results import Document, DocumentId, TaggedText
 
 

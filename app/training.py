@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kbgraph.classifier.corpora import Corpus, read_corpus
+from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.classifier.evaluation.experiment import Linker
 from kbgraph.classifier.folds import near_duplicate_groups
-from kbgraph.classifier.tasks import Task
-from kbgraph.classifier.term_training import TermTrainer
-from kbgraph.classifier.terms import TermModel
-from kbgraph.classifier.topic_training import TopicTrainer
-from kbgraph.classifier.topics import TopicModel
+from kbgraph.classifier.terms.model import TermModel
+from kbgraph.classifier.terms.training import TermTrainer
+from kbgraph.classifier.topics.model import TopicModel
+from kbgraph.classifier.topics.training import TopicTrainer
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import SILENT, Reporter
 

@@ -25,9 +25,9 @@ from link_data import enlarged_records, recombined, write_texts, write_vocabular
 
 import kbgraph
 from kbgraph.classifier.corpora import read_corpus
-from kbgraph.classifier.topic_evaluation import cross_validate
-from kbgraph.classifier.topic_scores import score_topics
-from kbgraph.cypher.server import LocalServer
+from kbgraph.classifier.evaluation.cross_validation import cross_validate
+from kbgraph.classifier.evaluation.topic_scores import score_topics
+from kbgraph.cypher.server.local import LocalServer
 from kbgraph.loader.loading import load_records
 
 SYSTEMS = ("kbgraph", "medcat", "mmlite", "mmlite-untagged")

@@ -22,7 +22,7 @@ from load_data import generate_umls, multiply_dbpedia, sample_dbpedia, write_war
 
 from kbgraph.cypher.connection import open_graph
 from kbgraph.cypher.graph import Graph
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server.local import LocalServer
 from kbgraph.loader.loading import load
 
 

@@ -19,7 +19,7 @@ from link_data import recombined, write_texts
 
 import kbgraph
 from kbgraph.classifier.corpora import read_corpus
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server.local import LocalServer
 
 
 def measure(path, count, rounds, server):

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbgraph.common.vocabulary import ENTITY_TYPES, NAME_KINDS
-from kbgraph.linker.analysis import Analysis
-from kbgraph.linker.coherence import Link
-from kbgraph.linker.english import word_hash
 from kbgraph.linker.entities import Entities
-from kbgraph.linker.tokens import Ints, Tokens, appended
-from kbgraph.linker.weights import Column, pair
+from kbgraph.linker.learning.weights import Column, pair
+from kbgraph.linker.ranking.coherence import Link
+from kbgraph.linker.text.analysis import Analysis
+from kbgraph.linker.text.english import word_hash
+from kbgraph.linker.text.tokens import Ints, Tokens, appended
 
 TYPE_CODES: dict[str | None, int] = {name: code for code, name in enumerate(ENTITY_TYPES, 1)}
 _KIND_CODES = {name: code for code, name in enumerate(NAME_KINDS, 1)}

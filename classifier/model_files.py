@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgraph.classifier.terms import TermModel, shipped_term_model
-from kbgraph.classifier.topics import TopicModel, shipped_topic_model
+from kbgraph.classifier.terms.model import TermModel, shipped_term_model
+from kbgraph.classifier.topics.model import TopicModel, shipped_topic_model
 from kbgraph.common.errors import ModelError
-from kbgraph.linker.model_file import read_model
+from kbgraph.linker.learning.model_file import read_model
 
 ModelPaths = str | Path | Iterable[str | Path] | None
 

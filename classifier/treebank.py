@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from kbgraph.classifier.chain_training import ChainTrainer
+from kbgraph.classifier.crf_training import ChainTrainer
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import word_key
-from kbgraph.linker.analysis import Tag, Tagger, tagger_features, universal_tag
-from kbgraph.linker.english import word_hash
-from kbgraph.linker.tokens import Ints, Tokens, tokenize
-from kbgraph.linker.weights import pair
-from kbgraph.linker.words import Is
+from kbgraph.linker.learning.weights import pair
+from kbgraph.linker.text.analysis import Tag, Tagger, tagger_features, universal_tag
+from kbgraph.linker.text.english import word_hash
+from kbgraph.linker.text.tokens import Ints, Tokens, tokenize
+from kbgraph.linker.text.words import Is
 
 
 @dataclass(frozen=True, slots=True)

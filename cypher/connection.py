@@ -13,9 +13,10 @@ from neo4j.exceptions import ConfigurationError, GqlError
 from kbgraph.common.errors import ServerError
 from kbgraph.common.folders import home_folder
 from kbgraph.common.progress import SILENT, Reporter
-from kbgraph.cypher import failures, settings
+from kbgraph.cypher import failures
 from kbgraph.cypher.graph import Graph
-from kbgraph.cypher.server import LocalServer, Running
+from kbgraph.cypher.server import settings
+from kbgraph.cypher.server.local import LocalServer, Running
 
 # Without a handler, Python prints the driver's complaints above the one line that explains them.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())

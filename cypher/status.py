@@ -10,7 +10,7 @@ from kbgraph.common.folders import home_folder
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
 from kbgraph.cypher.connection import LocalConnection, open_graph, own_server_uri
 from kbgraph.cypher.graph import Graph
-from kbgraph.cypher.server import LocalServer, Running
+from kbgraph.cypher.server.local import LocalServer, Running
 
 
 @dataclass(frozen=True, slots=True)

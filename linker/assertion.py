@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kbgraph.linker.analysis import Analysis, Tag
 from kbgraph.linker.entities import covered
-from kbgraph.linker.tokens import Bools, Ints, appended, latest, shifted
-from kbgraph.linker.weights import Column, pair
-from kbgraph.linker.words import Is, key_set
+from kbgraph.linker.learning.weights import Column, pair
+from kbgraph.linker.text.analysis import Analysis, Tag
+from kbgraph.linker.text.tokens import Bools, Ints, appended, latest, shifted
+from kbgraph.linker.text.words import Is, key_set
 
 _DENYING = """no not never without neither nor none nobody deny denied denying
     dont doesnt didnt havent hasnt hadnt isnt wasnt arent werent"""

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kbgraph.linker.analysis import Analysis, Tag
-from kbgraph.linker.coherence import Link
-from kbgraph.linker.english import Listed
-from kbgraph.linker.tokens import Bools, Ints, appended, shifted
-from kbgraph.linker.words import Is, key_set
+from kbgraph.linker.ranking.coherence import Link
+from kbgraph.linker.text.analysis import Analysis, Tag
+from kbgraph.linker.text.english import Listed
+from kbgraph.linker.text.tokens import Bools, Ints, appended, shifted
+from kbgraph.linker.text.words import Is, key_set
 
 _GENERIC_HEADS = key_set("syndrome disease condition disorder")
 _NOT_MODIFIERS = key_set("other same more most many much few several own such any possible good best new first last")

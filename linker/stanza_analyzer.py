@@ -9,10 +9,10 @@ import numpy as np
 
 from kbgraph.common.errors import InputError, ModelError
 from kbgraph.common.normalise import word_key
-from kbgraph.linker.analysis import Analysis, Tag, universal_tag
-from kbgraph.linker.english import word_hash
-from kbgraph.linker.tokens import cut_sentences, tokenize
-from kbgraph.linker.words import Is
+from kbgraph.linker.text.analysis import Analysis, Tag, universal_tag
+from kbgraph.linker.text.english import word_hash
+from kbgraph.linker.text.tokens import cut_sentences, tokenize
+from kbgraph.linker.text.words import Is
 
 
 class StanzaAnalyzer:

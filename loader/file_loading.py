@@ -8,12 +8,12 @@ from typing import Any
 
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
-from kbgraph.loader.building import Builder, Plan
+from kbgraph.loader.formats.reading import EMPTY, Options, read_source
+from kbgraph.loader.inputs.sources import UMLS_TABLES, Source, find_sources
 from kbgraph.loader.manifest import Part, check_name, revise
-from kbgraph.loader.reading import EMPTY, Options, read_source
 from kbgraph.loader.reports import FileReport, LoadReport
-from kbgraph.loader.sources import UMLS_TABLES, Source, find_sources
-from kbgraph.loader.store import Stored
+from kbgraph.loader.store.bookkeeping import Stored
+from kbgraph.loader.store.building import Builder, Plan
 
 
 def load_files(

@@ -41,9 +41,9 @@ def load(
     The files join what the knowledge base holds, unless `replace` starts it afresh. `strict` refuses a file for one
     bad line. `language` picks names by tag, such as "en" or "de", and `vocabularies` picks UMLS sources by SAB.
     """
-    from kbgraph.loader.building import building
     from kbgraph.loader.file_loading import load_files
-    from kbgraph.loader.reading import Options
+    from kbgraph.loader.formats.reading import Options
+    from kbgraph.loader.store.building import building
 
     given = list(sources) if isinstance(sources, list | tuple) else [sources]
     files = [source for source in given if not (source == STARTER and not Path(STARTER).exists())]
@@ -94,8 +94,8 @@ def load_records(
 
     `recipe` names how they are made. If the knowledge base already has that recipe, they are not even read.
     """
-    from kbgraph.loader.building import Plan, building
-    from kbgraph.loader.reading import read_records
+    from kbgraph.loader.formats.reading import read_records
+    from kbgraph.loader.store.building import Plan, building
 
     with building(graph, reporter) as builder:
         old = builder.stored.get(name)
@@ -106,7 +106,7 @@ def load_records(
 
 def unload(graph: Graph, name: str, reporter: Reporter = SILENT) -> None:
     """Removes one knowledge base. The starter then stays away, even if it was never loaded."""
-    from kbgraph.loader.building import building
+    from kbgraph.loader.store.building import building
 
     with building(graph, reporter) as builder:
         if name not in builder.stored and name != STARTER:
@@ -117,7 +117,7 @@ def unload(graph: Graph, name: str, reporter: Reporter = SILENT) -> None:
 
 def was_unloaded(graph: Graph, name: str) -> bool:
     """Whether the user unloaded this knowledge base, and has not loaded it since."""
-    return bool(graph.run("load_was_unloaded", name=name))
+    return bool(graph.run("load/was_unloaded", name=name))
 
 
 def upgrade(graph: Graph, knowledge_bases: Iterable[KnowledgeBase], reporter: Reporter = SILENT) -> bool:
@@ -128,7 +128,7 @@ def upgrade(graph: Graph, knowledge_bases: Iterable[KnowledgeBase], reporter: Re
     due = {kb.name for kb in knowledge_bases if _is_stale(kb)}
     if not due:
         return False
-    from kbgraph.loader.building import Plan, building
+    from kbgraph.loader.store.building import Plan, building
 
     with building(graph, reporter) as builder:
         stale = [kb for name, kb in builder.stored.items() if name in due and _is_stale(kb.entry)]

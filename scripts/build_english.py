@@ -18,8 +18,8 @@ from sklearn.cluster import MiniBatchKMeans
 from tokenizers import Tokenizer
 
 from kbgraph.common.normalise import fold, word_key
-from kbgraph.linker.english import CLUSTER_COUNTS, ENTRY, Listed, word_hash
-from kbgraph.linker.model_file import write_model
+from kbgraph.linker.learning.model_file import write_model
+from kbgraph.linker.text.english import CLUSTER_COUNTS, ENTRY, Listed, word_hash
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 LEAST_ZIPF = 1.4

@@ -10,11 +10,13 @@ import argparse
 from pathlib import Path
 
 import kbgraph
-from kbgraph.classifier import medical_words, terms, topics
-from kbgraph.classifier.tasks import Task
+from kbgraph.classifier.corpora.tasks import Task
+from kbgraph.classifier.terms import medical_words
+from kbgraph.classifier.terms import model as terms
+from kbgraph.classifier.topics import model as topics
 from kbgraph.classifier.treebank import read_treebank, tagging_accuracy, train_tagger
 from kbgraph.cli.console import REPORTER
-from kbgraph.linker import analysis
+from kbgraph.linker.text import analysis
 from kbgraph.loader.records import Concept, Name
 from kbgraph.loader.starter import starter_records
 from kbgraph.training import read_corpora, train

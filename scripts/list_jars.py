@@ -1,4 +1,4 @@
-"""Rewrite cypher/jars.tsv for a release of Neo4j. Needs Maven: python scripts/list_jars.py 2026.08.1 5.24.0"""
+"""Rewrite cypher/server/jars.tsv for a release of Neo4j. Needs Maven: python scripts/list_jars.py 2026.08.1 5.24.0"""
 
 import argparse
 import hashlib
@@ -38,5 +38,7 @@ if __name__ == "__main__":
     parser.add_argument("neo4j", help="the version of org.neo4j:neo4j")
     parser.add_argument("browser", help="the version of org.neo4j.client:neo4j-browser")
     rows = resolve(**vars(parser.parse_args()))
-    Path(__file__).parents[1].joinpath("cypher", "jars.tsv").write_text("".join(rows), encoding="utf-8", newline="\n")
+    Path(__file__).parents[1].joinpath("cypher", "server", "jars.tsv").write_text(
+        "".join(rows), encoding="utf-8", newline="\n"
+    )
     print(f"{len(rows)} jars")

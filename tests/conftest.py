@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 from kbgraph.cypher.connection import open_graph
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server.local import LocalServer
 
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("quick")

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kbgraph.browsing import Ready, browser_address, check_browser_url, ready_query, username
 from kbgraph.cli.console import REPORTER, say
 from kbgraph.cli.jobs import Inputs
 from kbgraph.cli.options import ColumnOption, KbOption, TextOption
+from kbgraph.collection.browsing import Ready, browser_address, check_browser_url, ready_query, username
 from kbgraph.common.errors import InputError, ServerError
 from kbgraph.inputs import Columns
 from kbgraph.results import Document
@@ -82,7 +82,7 @@ def _is_file(subject: str) -> bool:
 
 def _named(connection: "Connection", words: Sequence[str], kbs: Sequence[str] | None) -> list[str]:
     """The concepts of ids, and of the other words as one term or, failing that, as a text."""
-    from kbgraph.exploring import resolve
+    from kbgraph.collection.exploring import resolve
 
     if not words:
         return []
@@ -119,7 +119,7 @@ def _mentioned(documents: Iterable[Document]) -> list[str]:
 
 
 def _drawable(ids: Sequence[str], query: Ready | None) -> list[str]:
-    from kbgraph.exploring import MOST_CONCEPTS
+    from kbgraph.collection.exploring import MOST_CONCEPTS
 
     distinct = list(dict.fromkeys(ids))
     if not distinct:
@@ -132,13 +132,13 @@ def _drawable(ids: Sequence[str], query: Ready | None) -> list[str]:
 
 
 def _suitable(connection: "Connection", ids: Sequence[str]) -> Ready:
-    from kbgraph.exploring import paths_between
+    from kbgraph.collection.exploring import paths_between
 
     if ids:
         kbs = [concept.kb for concept in paths_between(connection.graph, ids).concepts if concept.id in ids]
         # With one concept in each knowledge base, there are no paths to speak of.
         return Ready.NEIGHBOURHOOD if len(set(kbs)) == len(kbs) else Ready.PATHS
-    if connection.graph.run("ready_saved"):
+    if connection.graph.run("explore/saved"):
         return Ready.SAVED
     if not connection.knowledge_bases():
         say("The graph is empty. `kbgraph load starter` gives it something to show.")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kbgraph.batches import Text
 from kbgraph.cli.console import REPORTER
 from kbgraph.cli.jobs import Inputs, Pipeline, output_path, run_job
 from kbgraph.cli.options import (
@@ -31,6 +30,7 @@ from kbgraph.common.errors import InputError
 from kbgraph.inputs import Columns
 from kbgraph.outputs import FormatName, choose_format, json_line, result_format
 from kbgraph.results import Document, TaggedText
+from kbgraph.runtime.batches import Text
 
 if TYPE_CHECKING:
     from kbgraph.api import Connection

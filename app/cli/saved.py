@@ -23,8 +23,8 @@ def saved(output_format: FormatOption = Format.TEXT) -> None:
     kbgraph saved
     kbgraph saved --format jsonl > saved.jsonl
     """
+    from kbgraph.collection.saving import SHORT_KEY, saved_documents
     from kbgraph.cypher.connection import open_graph
-    from kbgraph.saving import SHORT_KEY, saved_documents
 
     document = None
     with closing(open_graph(REPORTER)) as graph:
@@ -51,8 +51,8 @@ def forget(
     """
     if bool(ids) == everything:
         raise InputError("Give either the ids of saved documents or --all. `kbgraph saved` lists them.")
+    from kbgraph.collection.saving import forget_all_documents, forget_documents
     from kbgraph.cypher.connection import open_graph
-    from kbgraph.saving import forget_all_documents, forget_documents
 
     with closing(open_graph(REPORTER)) as graph:
         deleted = forget_documents(graph, ids) if ids else forget_all_documents(graph)

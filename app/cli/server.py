@@ -40,7 +40,7 @@ def stop() -> None:
       kbgraph stop
     """
     from kbgraph.cypher.connection import own_server_uri
-    from kbgraph.cypher.server import LocalServer
+    from kbgraph.cypher.server.local import LocalServer
     from kbgraph.cypher.status import remember
 
     server = LocalServer(home_folder())

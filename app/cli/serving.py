@@ -28,7 +28,7 @@ def serve(
     kbgraph serve --port 8080 --kb umls
     KBGRAPH_TOKEN=$(cat token.txt) kbgraph serve --host 0.0.0.0
     """
-    from kbgraph.browsing import check_browser_url
+    from kbgraph.collection.browsing import check_browser_url
     from kbgraph.connecting import connect
     from kbgraph.service.access import TOKEN_VARIABLE, check_exposure
     from kbgraph.service.application import create_application

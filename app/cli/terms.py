@@ -31,7 +31,7 @@ from kbgraph.cli.reports import HtmlOption, check_targets, show_report, write_pa
 from kbgraph.common.errors import InputError
 from kbgraph.inputs import Columns, Item
 from kbgraph.outputs import Format, FormatName, choose_format, json_line
-from kbgraph.term_ranking import Count, Tally, comparison, ranking
+from kbgraph.terms.ranking import Count, Tally, comparison, ranking
 
 
 class By(StrEnum):
@@ -70,7 +70,7 @@ def _named(files: list[Path] | None) -> str:
 
 def _proposals(name: str, tally: Tally, top: int, pipeline: Pipeline, path: Path) -> Report:
     from kbgraph.outputs.sheets import delimited
-    from kbgraph.term_proposals import propose_entries
+    from kbgraph.terms.proposals import propose_entries
 
     with pipeline.connect(reporter=REPORTER) as connection:
         table = propose_entries(connection, tally, top, pipeline.kbs)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kbgraph.classifier.tasks import Part, Task
+from kbgraph.classifier.corpora.tasks import Part, Task
 from kbgraph.cli.console import REPORTER, err
 from kbgraph.cli.options import AnalyzerName, AnalyzerOption, KbOption
 from kbgraph.cli.reports import HtmlOption, JsonOption, ReportFormat, ReportFormatOption, check_targets, publish

@@ -16,7 +16,7 @@ from kbgraph.inputs import Columns
 
 
 def _cut(files: list[Path], folder: Path, size: int, column: ColumnOption) -> None:
-    from kbgraph.crowd_batches import write_batches
+    from kbgraph.terms.crowd_batches import write_batches
 
     inputs = Inputs(files, None, Columns(column, None))
     count = write_batches(inputs, folder, size)

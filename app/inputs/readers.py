@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import IO, Any
 
-from kbgraph.batches import LONGEST_TEXT, checked
 from kbgraph.common.decoding import open_text, readable
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
 from kbgraph.common.tables import OnBadRecord, Sheet, read_sheets
 from kbgraph.inputs.columns import Columns, NoTextError
 from kbgraph.results import DocumentId
+from kbgraph.runtime.batches import LONGEST_TEXT, checked
 
 Item = tuple[DocumentId, str]
 

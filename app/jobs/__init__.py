@@ -13,11 +13,11 @@ from typing import Any, TypeVar
 import xxhash
 
 from kbgraph.api import Connection
-from kbgraph.batches import Batch, Text, batches
 from kbgraph.common.errors import ServerError
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.jobs.destination import OutputFile, write_stream
 from kbgraph.outputs import Format
+from kbgraph.runtime.batches import Batch, Text, batches
 
 T = TypeVar("T")
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]

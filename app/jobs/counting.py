@@ -10,7 +10,7 @@ from functools import cache
 from kbgraph.api import Connection
 from kbgraph.connecting import connect
 from kbgraph.results import DocumentId
-from kbgraph.term_ranking import Count, Tally, count_batch
+from kbgraph.terms.ranking import Count, Tally, count_batch
 
 
 @cache

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, TypeVar
 
-from kbgraph.batches import Text
 from kbgraph.common.errors import KbgraphError
+from kbgraph.runtime.batches import Text
 
 Task = TypeVar("Task", bound=Hashable)
 

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kbgraph.batches import LONGEST_TEXT
+from kbgraph.runtime.batches import LONGEST_TEXT
 from kbgraph.service.access import check_request
 from kbgraph.service.refusals import refusal
 

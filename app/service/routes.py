@@ -10,13 +10,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, HTTPException, Path, Query, Response
 
 from kbgraph.api import Connection
-from kbgraph.batches import Text
-from kbgraph.browsing import Ready, browser_address, ready_query
+from kbgraph.collection.browsing import Ready, browser_address, ready_query
+from kbgraph.collection.exploring import Neighbourhood, paths_between
 from kbgraph.common.errors import ServerError
-from kbgraph.exploring import Neighbourhood, paths_between
 from kbgraph.loader.semantic_types import SEMANTIC_TYPES
 from kbgraph.lookup import Match
 from kbgraph.outputs import json_line
+from kbgraph.runtime.batches import Text
 from kbgraph.service import schemas
 from kbgraph.service.batching import Batcher
 

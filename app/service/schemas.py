@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, PlainValidator, Tag
 from pydantic_core import PydanticCustomError
 
-from kbgraph.batches import Text
+from kbgraph.collection.exploring import MOST_CONCEPTS, Subgraph
 from kbgraph.common.vocabulary import ENTITY_TYPES
-from kbgraph.exploring import MOST_CONCEPTS, Subgraph
 from kbgraph.results import DocumentId, LinkedConcept, Term
+from kbgraph.runtime.batches import Text
 
 MOST_TEXTS = 1_000
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kbgraph.classifier.corpora import brat, conll, json_lines, nlm, pubtator
 from kbgraph.classifier.corpora.corpus import Corpus, example
-from kbgraph.classifier.tasks import Task
+from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.common.errors import InputError
 
 __all__ = ["Corpus", "read_corpus"]

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kbgraph.classifier.corpora.corpus import Corpus, checked_mark, choose_task, example, numbered_lines, read_text
-from kbgraph.classifier.examples import Mark
-from kbgraph.classifier.tasks import Task
+from kbgraph.classifier.corpora.examples import Mark
+from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.common.errors import InputError
 
 SPELLING_LABELS = ("Misspelling", "RealWord", "ToSplit", "ToMerge", "Punctuation", "Grammatical")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kbgraph.classifier.corpora.corpus import Corpus, choose_task, example, numbered_lines
-from kbgraph.classifier.examples import Example, Mark
-from kbgraph.classifier.tasks import Task
+from kbgraph.classifier.corpora.examples import Example, Mark
+from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.common.errors import InputError
 
 _LABEL = re.compile(r"([BIESLU])(?:[-_](.+))?|O", re.IGNORECASE)

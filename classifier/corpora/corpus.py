@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgraph.classifier.examples import Example, Mark
-from kbgraph.classifier.tasks import Task
+from kbgraph.classifier.corpora.examples import Example, Mark
+from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import name_key
 

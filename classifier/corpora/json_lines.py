@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from kbgraph.classifier.corpora.corpus import Corpus, checked_mark, choose_task, example, numbered_lines
-from kbgraph.classifier.examples import Example, Mark
-from kbgraph.classifier.tasks import Task
+from kbgraph.classifier.corpora.examples import Example, Mark
+from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.common.errors import InputError
 
 _BEAR_MEDICAL = ("medC", "treat_", "diag", "pathogen", "biochem_")

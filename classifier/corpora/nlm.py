@@ -11,8 +11,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from kbgraph.classifier.corpora.corpus import Corpus, choose_task, example, read_text
-from kbgraph.classifier.examples import Example, Mark
-from kbgraph.classifier.tasks import Part, Task
+from kbgraph.classifier.corpora.examples import Example, Mark
+from kbgraph.classifier.corpora.tasks import Part, Task
 from kbgraph.common.errors import InputError
 
 Row = dict[str, str]

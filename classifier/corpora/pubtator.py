@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from kbgraph.classifier.corpora.corpus import Corpus, checked_mark, choose_task, example, numbered_lines
-from kbgraph.classifier.examples import Mark
-from kbgraph.classifier.tasks import Task
+from kbgraph.classifier.corpora.examples import Mark
+from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.common.errors import InputError
 
 _PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)")

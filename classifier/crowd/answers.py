@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kbgraph.classifier.corpora.corpus import read_text
-from kbgraph.classifier.examples import Span
+from kbgraph.classifier.corpora.examples import Span
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import fold
 from kbgraph.common.tables import Sheet, read_sheets

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kbgraph.classifier.corpora.examples import Mark
 from kbgraph.classifier.evaluation.experiment import Experiment
 from kbgraph.classifier.evaluation.measures import INTERVAL_NOTE, SCORE_COLUMNS, binary_counts, score_counts
 from kbgraph.classifier.evaluation.report import Cell, Plot, Section, Series, Table
-from kbgraph.classifier.examples import Mark
 from kbgraph.linker.assertion import negated, of_another
-from kbgraph.linker.tokens import Bools
+from kbgraph.linker.text.tokens import Bools
 
 _QUESTIONS = "negated", "someone else's"
 

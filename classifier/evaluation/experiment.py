@@ -6,12 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
+from kbgraph.classifier.corpora.examples import Example
+from kbgraph.classifier.corpora.tasks import Part
 from kbgraph.classifier.evidence import Evidence
-from kbgraph.classifier.examples import Example
-from kbgraph.classifier.tasks import Part
 from kbgraph.common.progress import SILENT, Reporter
-from kbgraph.linker.knowledge import DEFAULT_STEPS, Steps
-from kbgraph.linker.tokens import Bools
+from kbgraph.linker.pipeline import DEFAULT_STEPS, Steps
+from kbgraph.linker.text.tokens import Bools
 
 
 class Linker(Protocol):

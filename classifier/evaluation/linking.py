@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kbgraph.classifier.corpora.examples import Example, Mark, Span
 from kbgraph.classifier.evaluation import measures
 from kbgraph.classifier.evaluation.experiment import Experiment
 from kbgraph.classifier.evaluation.links import BestLink, best_links
 from kbgraph.classifier.evaluation.report import Cell, Plot, Section, Series, Table
-from kbgraph.classifier.examples import Example, Mark, Span
 from kbgraph.common.errors import InputError
 from kbgraph.common.vocabulary import ENTITY_TYPES
-from kbgraph.linker.knowledge import Steps
-from kbgraph.linker.tokens import Bools, Ints
-from kbgraph.linker.weights import Floats
+from kbgraph.linker.learning.weights import Floats
+from kbgraph.linker.pipeline import Steps
+from kbgraph.linker.text.tokens import Bools, Ints
 
 _NCBI_DISEASE = ("specificdisease", "diseaseclass", "modifier", "compositemention")
 _TYPES = {"disease": ("disorder",), "chemical": ("drug", "substance")} | {name: (name,) for name in ENTITY_TYPES}

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from kbgraph.classifier.evidence import Evidence
-from kbgraph.linker.candidates import Concept
-from kbgraph.linker.confidence import confidence
+from kbgraph.linker.index.names import Concept
+from kbgraph.linker.ranking.confidence import confidence
 
 
 @dataclass(frozen=True, slots=True)

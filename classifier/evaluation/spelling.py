@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kbgraph.classifier.corpora.examples import Example, Mark
 from kbgraph.classifier.evaluation.experiment import Experiment
 from kbgraph.classifier.evaluation.links import BestLink, best_links
 from kbgraph.classifier.evaluation.measures import percent, score_counts
 from kbgraph.classifier.evaluation.report import Cell, Plot, Section, Series, Table
-from kbgraph.classifier.examples import Example, Mark
 from kbgraph.common.errors import InputError
-from kbgraph.linker.knowledge import Steps
+from kbgraph.linker.pipeline import Steps
 
 _NOT_SPELLING = ("Grammatical", "Punctuation")
 _ALL = "all"

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from kbgraph.classifier.crowd.stop_words import is_stop_word
 from kbgraph.classifier.evaluation import measures
 from kbgraph.classifier.evaluation.baselines import above_best_cut, c_values, dictionary
 from kbgraph.classifier.evaluation.experiment import Experiment
 from kbgraph.classifier.evaluation.report import Cell, Plot, Section, Series, Table
 from kbgraph.classifier.evidence import Evidence
 from kbgraph.classifier.folds import experiment_folds, near_duplicate_groups
-from kbgraph.classifier.stop_words import is_stop_word
-from kbgraph.classifier.term_training import TermTrainer, term_labels
-from kbgraph.classifier.terms import TermModel
+from kbgraph.classifier.terms.model import TermModel
+from kbgraph.classifier.terms.training import TermTrainer, term_labels
 from kbgraph.linker.entities import covered
-from kbgraph.linker.tokens import Bools, Ints, Tokens
-from kbgraph.linker.words import Is
+from kbgraph.linker.text.tokens import Bools, Ints, Tokens
+from kbgraph.linker.text.words import Is
 
 _WORDS_OF_A_KIND = 10
 _MOSTLY = 0.75

@@ -6,20 +6,20 @@ from dataclasses import replace
 import numpy as np
 from sklearn.metrics import roc_curve
 
+from kbgraph.classifier.corpora.examples import Example
+from kbgraph.classifier.evaluation.cross_validation import Prediction, cross_validate, predict
 from kbgraph.classifier.evaluation.experiment import Experiment
 from kbgraph.classifier.evaluation.measures import INTERVAL_NOTE, binary_counts, percent, roc_area, score_counts
 from kbgraph.classifier.evaluation.report import Cell, Plot, Section, Series, Table
+from kbgraph.classifier.evaluation.topic_scores import score_topics
 from kbgraph.classifier.evidence import Evidence
-from kbgraph.classifier.examples import Example
-from kbgraph.classifier.layout import lay_out
-from kbgraph.classifier.topic_candidates import propose
-from kbgraph.classifier.topic_evaluation import Prediction, cross_validate, predict
-from kbgraph.classifier.topic_scores import score_topics
-from kbgraph.classifier.topic_training import DEFAULT, PAPER, Recipe, TopicTrainer
-from kbgraph.classifier.topics import TopicModel
-from kbgraph.linker.knowledge import Steps
-from kbgraph.linker.tokens import Bools
-from kbgraph.linker.weights import Column, Floats
+from kbgraph.classifier.topics.candidates import propose
+from kbgraph.classifier.topics.layout import lay_out
+from kbgraph.classifier.topics.model import TopicModel
+from kbgraph.classifier.topics.training import DEFAULT, PAPER, Recipe, TopicTrainer
+from kbgraph.linker.learning.weights import Column, Floats
+from kbgraph.linker.pipeline import Steps
+from kbgraph.linker.text.tokens import Bools
 
 Run = list[Prediction]
 """A prediction for each scored question."""

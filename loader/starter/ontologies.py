@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from kbgraph.loader.obo import read_stanzas
+from kbgraph.loader.formats.obo import read_stanzas
 from kbgraph.loader.starter.sources import open_text, read_rows
 
 

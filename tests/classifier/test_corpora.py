@@ -2,7 +2,7 @@ import pytest
 
 from kbgraph import InputError
 from kbgraph.classifier.corpora import read_corpus
-from kbgraph.classifier.tasks import Task
+from kbgraph.classifier.corpora.tasks import Task
 
 TEXT = "Is sore throat from aspirin ?"
 PUBTATOR = f"7|t|{TEXT}\n7\t3\t14\tsore throat\tDisease\tD010612\n7\t20\t27\taspirin\tChemical\t-1\n7\tCID\tD1\tD2\n"

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from made_up import DISORDERS, KB, posts, questions, span
 
+from kbgraph.classifier.corpora.examples import Example
 from kbgraph.classifier.evaluation import measures
 from kbgraph.classifier.evaluation.baselines import c_values
-from kbgraph.classifier.examples import Example
+from kbgraph.classifier.evaluation.topic_scores import count_matches
 from kbgraph.classifier.folds import experiment_folds, near_duplicate_groups
-from kbgraph.classifier.topic_scores import count_matches
-from kbgraph.linker.analysis import shipped_tagger
+from kbgraph.linker.text.analysis import shipped_tagger
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from made_up import KB
 
-from kbgraph.term_ranking import Tally
+from kbgraph.terms.ranking import Tally
 
 
 @pytest.fixture

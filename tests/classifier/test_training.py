@@ -4,8 +4,8 @@ from made_up import KB, posts, span
 
 import kbgraph
 from kbgraph.classifier.model_files import open_models
-from kbgraph.classifier.terms import SHIPPED_TERMS
-from kbgraph.linker import model_file
+from kbgraph.classifier.terms.model import SHIPPED_TERMS
+from kbgraph.linker.learning import model_file
 
 
 def test_trained_models_of_both_kinds_are_used_together(connection, run, topic_corpus, term_corpus, tmp_path):

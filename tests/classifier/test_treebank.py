@@ -2,7 +2,7 @@ import pytest
 
 from kbgraph import InputError
 from kbgraph.classifier.treebank import read_treebank, tagging_accuracy, train_tagger
-from kbgraph.linker.english import word_hash
+from kbgraph.linker.text.english import word_hash
 
 
 def conllu(*words):

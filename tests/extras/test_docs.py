@@ -20,7 +20,7 @@ import pytest
 from made_up import posts, questions
 
 from kbgraph import connect
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server.local import LocalServer
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,9 +7,9 @@ import pytest
 from stanza.models import lemmatizer, tagger, tokenizer
 
 from kbgraph import ModelError
-from kbgraph.linker.analysis import Tag
-from kbgraph.linker.english import word_hash
 from kbgraph.linker.stanza_analyzer import StanzaAnalyzer
+from kbgraph.linker.text.analysis import Tag
+from kbgraph.linker.text.english import word_hash
 
 NOUNS = ["asthma", "gout", "fever", "insulin", "pain", "cough"]
 VERBS = {"caused": "cause", "brought": "bring", "eased": "ease"}

@@ -5,7 +5,7 @@ import shutil
 from playwright.sync_api import sync_playwright
 
 from kbgraph.classifier.crowd.answers import Answer, read_answers
-from kbgraph.crowd_batches import write_batches
+from kbgraph.terms.crowd_batches import write_batches
 
 
 def test_clicked_words_come_back_from_the_saved_file(tmp_path):

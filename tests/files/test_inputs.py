@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from kbgraph import InputError
-from kbgraph.batches import LONGEST_TEXT
 from kbgraph.inputs import Columns, Texts
+from kbgraph.runtime.batches import LONGEST_TEXT
 
 ROWS = [("007", 'Is "Ménière’s" bad, or not;\nreally?'), ("q2", " Asthma\tagain")]
 

@@ -15,7 +15,7 @@ from pyarrow import parquet
 from small_graph import KB, kb, questions, wait_for  # noqa: F401
 
 from kbgraph import InputError, ServerError, connect
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server.local import LocalServer
 from kbgraph.jobs import Job, patiently, run
 from kbgraph.jobs.destination import OutputFile
 from kbgraph.outputs import FormatName, result_format

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from kbgraph import connect
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server.local import LocalServer
 
 
 @pytest.fixture(scope="session")

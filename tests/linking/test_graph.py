@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbgraph import InputError, connect
-from kbgraph.linker.candidates import lucene_query
+from kbgraph.linker.index.names import lucene_query
 from kbgraph.loader.records import Concept, Name, Relation
 
 
@@ -122,7 +122,9 @@ def test_damaged_name_filters_are_rebuilt_from_the_graph(kb, load, starter_home)
 )
 def test_no_word_is_read_as_lucene_syntax(kb, words):
     (starter,) = (known for known in kb.knowledge_bases() if known.name == "starter")
-    (keys,) = kb.graph.run("search_names", starter.load, searches=[lucene_query(words, every=False)], limit=5)[0][0]
+    (keys,) = kb.graph.run("link/search_names", starter.load, searches=[lucene_query(words, every=False)], limit=5)[0][
+        0
+    ]
     assert all(set(key.split()) & set(words) for key in keys)
 
 

@@ -4,7 +4,7 @@ import pytest
 from loaded_graph import Library
 
 from kbgraph.cypher.connection import open_graph
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server.local import LocalServer
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from loaded_graph import Library, label
 from kbgraph.common.errors import ServerError
 from kbgraph.common.progress import Reporter
 from kbgraph.cypher.connection import open_graph
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server.local import LocalServer
 from kbgraph.loader.records import Name
 
 # A load that halts once it is into the step named, until it is killed or given a line.

@@ -67,7 +67,7 @@ def test_whatever_a_load_was_given_is_held_after_it(loads):
 
 @pytest.mark.parametrize("few", [1, 100], ids=["a large load", "a small load"])
 def test_concepts_that_share_a_one_to_one_id_are_joined_whichever_came_first(library, monkeypatch, few):
-    monkeypatch.setattr("kbgraph.loader.joins._FEW", few)
+    monkeypatch.setattr("kbgraph.loader.store.joins._FEW", few)
     left = ["L:1 MESH:D1", "L:2 ICD10:J45", "L:3 OMIM:3", "L:4 OMIM:3", "L:5 UMLS:C5", "L:6 OMIM:6 OMIM:7"]
     right = ["MESH:D1", "R:1 MESH:D1", "R:2 ICD10:J45", "R:3 OMIM:3", "R:5 UMLS:C5", "R:6 OMIM:6", "R:7 OMIM:7"]
 

@@ -8,8 +8,8 @@ from loaded_graph import atom
 
 from kbgraph.common.errors import InputError
 from kbgraph.loader import loading
+from kbgraph.loader.assembly.semantic_network import expand
 from kbgraph.loader.records import Concept, Name, SemanticType, TypeRelation
-from kbgraph.loader.semantic_network import expand
 
 
 def related(first, relation, second, label="", suppress="N"):
@@ -55,7 +55,7 @@ def write_release(library, folder="2025AB"):
 
 
 def network(library):
-    return sorted(tuple(row) for row in library.graph.run("type_relations")[0]["counts"])
+    return sorted(tuple(row) for row in library.graph.run("link/type_relations")[0]["counts"])
 
 
 def test_a_release_gives_concepts_names_types_codes_and_relations(library):

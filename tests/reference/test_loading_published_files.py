@@ -10,10 +10,11 @@ from loaded_graph import Library
 
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import SILENT
-from kbgraph.loader import loading, rdf_dumps, rdf_files
-from kbgraph.loader.reading import Options, read_source
-from kbgraph.loader.semantic_network import expand
-from kbgraph.loader.sources import find_sources
+from kbgraph.loader import loading
+from kbgraph.loader.assembly.semantic_network import expand
+from kbgraph.loader.formats import rdf_dumps, rdf_files
+from kbgraph.loader.formats.reading import Options, read_source
+from kbgraph.loader.inputs.sources import find_sources
 
 NAME = "published"
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from kbgraph.classifier.corpora import read_corpus
-from kbgraph.classifier.tasks import Part, Task
+from kbgraph.classifier.corpora.tasks import Part, Task
 
 
 @pytest.mark.parametrize(

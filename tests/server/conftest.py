@@ -1,7 +1,7 @@
 import pytest
 
 from kbgraph.cypher import graph as graph_module
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server.local import LocalServer
 
 QUERIES = {
     "one": "RETURN 1 AS one",

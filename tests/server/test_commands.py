@@ -36,11 +36,13 @@ def test_status_still_lists_the_knowledge_bases_after_stop(kbgraph, second, tmp_
     assert second.running() is None
 
 
-@pytest.mark.parametrize("query", ["knowledge_bases", "exact_names", "search_names", "relation_counts", "ready_saved"])
+@pytest.mark.parametrize(
+    "query", ["knowledge_bases", "link/exact_names", "link/search_names", "link/relation_counts", "explore/saved"]
+)
 def test_reading_queries_may_be_retried(query):
     assert only_reads(query)
 
 
-@pytest.mark.parametrize("query", ["add_probe", "await_indices", "load_switch", "load_delete_names"])
+@pytest.mark.parametrize("query", ["add_probe", "await_indices", "load/switch", "load/delete_names"])
 def test_writing_queries_and_procedures_may_not(query):
     assert not only_reads(query)

@@ -6,7 +6,7 @@ from pathlib import Path
 import httpx
 import yaml
 
-from kbgraph.cypher import settings
+from kbgraph.cypher.server import settings
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text(encoding="utf-8"))
 SERVICE = COMPOSE["services"]["neo4j"]
@@ -20,7 +20,7 @@ SETTINGS = {
 
 def test_it_runs_the_release_that_the_local_server_does():
     version = SERVICE["image"].removeprefix("neo4j:").removesuffix("-community")
-    assert f"/neo4j-{version}.jar" in files("kbgraph.cypher").joinpath("jars.tsv").read_text(encoding="utf-8")
+    assert f"/neo4j-{version}.jar" in files("kbgraph.cypher.server").joinpath("jars.tsv").read_text(encoding="utf-8")
 
 
 def test_that_release_knows_every_setting(graph):

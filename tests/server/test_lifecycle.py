@@ -15,9 +15,9 @@ import psutil
 import pytest
 
 from kbgraph.common.errors import InputError, ServerError
-from kbgraph.cypher import settings
 from kbgraph.cypher.connection import open_graph
-from kbgraph.cypher.server import LocalServer
+from kbgraph.cypher.server import settings
+from kbgraph.cypher.server.local import LocalServer
 from kbgraph.cypher.watcher import Heap
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, or moving a folder that is in use")

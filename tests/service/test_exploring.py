@@ -7,12 +7,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from kbgraph.browsing import Ready, browser_address, cypher_string, ready_query
+from kbgraph.collection.browsing import Ready, browser_address, cypher_string, ready_query
+from kbgraph.collection.exploring import neighbourhoods, paths_between
+from kbgraph.collection.saving import forget_all_documents, forget_documents, saved_documents
 from kbgraph.common.errors import InputError
 from kbgraph.cypher.graph import only_reads
-from kbgraph.exploring import neighbourhoods, paths_between
 from kbgraph.results import Document, Entity, LinkedConcept
-from kbgraph.saving import forget_all_documents, forget_documents, saved_documents
 from service.ward import MARKUP, ODD_ID, QUESTION
 
 NO_DESKTOP = "DISPLAY", "WAYLAND_DISPLAY", "BROWSER"
@@ -68,7 +68,7 @@ def test_any_id_stays_a_string_in_a_query(graph, texts):
 
 
 def test_no_ready_query_writes():
-    assert all(only_reads(f"ready_{query}") for query in Ready)
+    assert all(only_reads(f"explore/{query}") for query in Ready)
 
 
 def test_paths_join_concepts_directly_or_through_another(graph):

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbgraph.common.normalise import WORD
-from kbgraph.linker.analysis import Tag, shipped_tagger
-from kbgraph.linker.tokens import tokenize
-from kbgraph.linker.words import Is
+from kbgraph.linker.text.analysis import Tag, shipped_tagger
+from kbgraph.linker.text.tokens import tokenize
+from kbgraph.linker.text.words import Is
 
 
 def sentences(text):

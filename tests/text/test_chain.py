@@ -3,9 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from kbgraph.linker.chain import BEGIN, INSIDE, Chain, Features
-from kbgraph.linker.tokens import tokenize
-from kbgraph.linker.weights import Weights, buckets
+from kbgraph.linker.learning.crf import BEGIN, INSIDE, Chain, Features
+from kbgraph.linker.learning.weights import Weights, buckets
+from kbgraph.linker.text.tokens import tokenize
 
 
 @pytest.fixture(scope="module")

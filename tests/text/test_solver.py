@@ -4,7 +4,7 @@ from itertools import combinations, product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgraph.linker.solver import solve
+from kbgraph.linker.ranking.solver import solve
 
 
 def total(points, bonuses, choices):

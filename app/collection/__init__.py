@@ -1,0 +1,1 @@
+"""Saved documents, and ways to explore the graph around them."""

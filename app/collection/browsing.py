@@ -1,0 +1,70 @@
+"""The ready queries, and addresses that open Neo4j Browser with one in its editor."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+
+from kbgraph.common.errors import InputError
+
+if TYPE_CHECKING:
+    from kbgraph.cypher.graph import Graph
+
+_NEIGHBOURS_DRAWN = 10
+
+
+class Ready(StrEnum):
+    """Each is the file `ready_NAME.cypher`."""
+
+    PATHS = "paths"
+    NEIGHBOURHOOD = "neighbourhood"
+    COHERENCE = "coherence"
+    ACROSS = "across"
+    SAVED = "saved"
+    TOPICS = "topics"
+    TOGETHER = "together"
+    SAMPLE = "sample"
+
+    @property
+    def least_concepts(self) -> int:
+        """How many concepts it needs. One that needs none takes none."""
+        return {Ready.PATHS: 1, Ready.NEIGHBOURHOOD: 1, Ready.ACROSS: 1, Ready.COHERENCE: 2}.get(self, 0)
+
+
+def cypher_string(text: str) -> str:
+    """A string literal. Browser's address can carry a query or its parameters, but not both."""
+    return "'" + re.sub(r"['\\]", r"\\\g<0>", text) + "'"
+
+
+def ready_query(query: Ready, ids: Sequence[str] = ()) -> str:
+    """The query with its values written in, ready to paste."""
+    from kbgraph.cypher.graph import query_text
+
+    values = {"ids": f"[{', '.join(map(cypher_string, ids))}]", "limit": str(_NEIGHBOURS_DRAWN)}
+    return re.sub(r"\$(\w+)", lambda parameter: values[parameter[1]], query_text(f"explore/{query}")).strip()
+
+
+def username(graph: "Graph") -> str:
+    from kbgraph.cypher.connection import own_username
+    from kbgraph.cypher.server.settings import USERNAME
+
+    return USERNAME if graph.password_file else own_username()
+
+
+def check_browser_url(url: str | None) -> None:
+    if url and not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?([/?]\S*)?", url):
+        raise InputError(f"{url!r} is not a web address. Give one such as http://localhost:7474/browser/.")
+
+
+def browser_address(graph: "Graph", cypher: str, url: str | None = None) -> str | None:
+    """None if it is not known where Browser is. `url` says where, and its own parameters are kept."""
+    if not (url := url or graph.browser_url):
+        return None
+    page = urlsplit(url)
+    request = {"connectURL": graph.uri.replace("://", f"://{quote(username(graph))}@", 1)}
+    # Browser may switch before it has listed the databases, and then shows an error, so the default goes unnamed.
+    if graph.database not in (None, "neo4j"):
+        request["db"] = str(graph.database)
+    request |= dict(parse_qsl(page.query), cmd="edit", arg=cypher)
+    return page._replace(query=urlencode(request, quote_via=quote)).geturl()

@@ -1,0 +1,97 @@
+"""Small parts of the graph, for a person to look at: a concept with its neighbours, and the paths between concepts."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+
+from neo4j.graph import Node
+
+from kbgraph.cypher.catalogue import knowledge_bases
+from kbgraph.cypher.graph import Graph
+
+MOST_CONCEPTS = 50
+"""A drawing of more cannot be read, and finding the paths takes time in the square of this."""
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    """A concept as its knowledge base holds it. `type` is None for one that is not medical."""
+
+    id: str
+    kb: str
+    name: str
+    type: str | None
+    definition: str | None
+    semantic_types: tuple[str, ...]
+    xrefs: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbours:
+    """The first of the `total` concepts, by name, that one relation leads to (`outgoing`) or comes from."""
+
+    relation: str
+    outgoing: bool
+    total: int
+    concepts: tuple[Concept, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbourhood:
+    concept: Concept
+    neighbours: tuple[Neighbours, ...]
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Edge:
+    """`subject` and `object` are places in the list of concepts, as two knowledge bases may share an id."""
+
+    subject: int
+    relation: str
+    object: int
+
+
+@dataclass(frozen=True, slots=True)
+class Subgraph:
+    concepts: tuple[Concept, ...]
+    relations: tuple[Edge, ...]
+
+
+def _concept(node: Node) -> Concept:
+    lists = tuple(node.get("semantic_types", ())), tuple(node.get("xrefs", ()))
+    return Concept(node["id"], node["kb"], node["name"], node.get("type"), node.get("definition"), *lists)
+
+
+def resolve(graph: Graph, id: str, kbs: Collection[str] | None = None) -> list[str]:
+    """The concepts that an id means: the one that has it, or else those that have it as an xref or in another case."""
+    loads = [kb.load for kb in knowledge_bases(graph) if not kbs or kb.name in kbs]
+    if any(graph.run("load/concepts_by_id", load, ids=[id]) for load in loads):
+        return [id]
+    return list(dict.fromkeys(row["id"] for load in loads for row in graph.run("concept_ids", load, id=id)))
+
+
+def neighbourhoods(graph: Graph, id: str, kbs: Collection[str] | None = None, limit: int = 25) -> list[Neighbourhood]:
+    """Each knowledge base's concept with this id or xref, and up to `limit` neighbours for each of its relations."""
+    rows = graph.run("explore/neighbourhood", ids=resolve(graph, id, kbs), limit=limit)
+    found = []
+    for node, groups in groupby(rows, itemgetter("concept")):
+        neighbours = tuple(
+            Neighbours(relation, outgoing, total, tuple(_concept(path.end_node) for path in paths))
+            for _, relation, outgoing, total, paths in groups
+            if total
+        )
+        if not kbs or node["kb"] in kbs:
+            found.append(Neighbourhood(_concept(node), neighbours))
+    return found
+
+
+def paths_between(graph: Graph, ids: Sequence[str], kbs: Collection[str] | None = None) -> Subgraph:
+    """These concepts, the paths of one or two steps between them, and a parent of each that has none."""
+    rows = graph.run("explore/paths", ids=list(ids))
+    paths = [path for row in rows for path in row["paths"] if not kbs or all(node["kb"] in kbs for node in path.nodes)]
+    asked = [row["concept"] for row in rows if not kbs or row["concept"]["kb"] in kbs]
+    nodes = dict.fromkeys([*asked, *(node for path in paths for node in path.nodes)])
+    place = {node: number for number, node in enumerate(nodes)}
+    edges = {Edge(place[step.start_node], step.type, place[step.end_node]) for path in paths for step in path}
+    return Subgraph(tuple(map(_concept, nodes)), tuple(sorted(edges)))

@@ -1,0 +1,1 @@
+"""Runs the pipeline on a stream of texts: in batches, on one state of the graph."""

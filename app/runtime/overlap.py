@@ -1,0 +1,39 @@
+"""Works on the two halves of a large batch at once, so that one's round trips to Neo4j overlap the other's work."""
+
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
+from typing import TypeVar
+
+from kbgraph.linker.pipeline import Knowledge
+from kbgraph.linker.text.analysis import Analysis, Analyzer
+from kbgraph.results import DocumentId
+from kbgraph.runtime.batches import Batch
+
+T = TypeVar("T")
+
+SCALE = 2
+"""How many times the usual size a batch should be, to be worth halving."""
+
+# Smaller halves repeat too much of the work on each distinct word. A job's batches, whose workers fill the cores
+# already, are under this.
+_LEAST_CHARACTERS = 240_000
+
+
+def in_halves(
+    batch: Batch,
+    knowledge: Knowledge,
+    analyzer: Analyzer,
+    work: Callable[[Sequence[DocumentId], Analysis, Knowledge], list[T]],
+) -> list[T]:
+    """A result for each text. The analyzer, which may be the user's, runs in the calling thread alone."""
+    ids, texts = batch
+    ends = list(accumulate(map(len, texts)))
+    cut = bisect(ends, ends[-1] // 2)
+    if ends[-1] < _LEAST_CHARACTERS or not cut:
+        return work(ids, analyzer.analyze(texts), knowledge)
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(work, ids[:cut], analyzer.analyze(texts[:cut]), knowledge)
+        second = work(ids[cut:], analyzer.analyze(texts[cut:]), knowledge)
+        return first.result() + second

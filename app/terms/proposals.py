@@ -1,0 +1,71 @@
+"""Entries for a consumer vocabulary: frequent terms that the knowledge bases lack, each with its nearest concept."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from rapidfuzz import fuzz
+
+from kbgraph.api import Connection
+from kbgraph.classifier.evaluation.report import Cell, Table
+from kbgraph.common.normalise import name_key
+from kbgraph.linker.index.name_filter import LONGEST_NAME
+from kbgraph.linker.mentions.name_rules import GENERIC_WORDS, is_acronym
+from kbgraph.lookup import Match
+from kbgraph.terms.ranking import Tally
+
+COLUMNS = "id", "name", "type", "count", "nearest id", "nearest name"
+"""`kbgraph load` reads the first three. `id` starts empty, so that no term joins a concept until a person says so."""
+
+_LEAST_COUNT = 2
+_STEM = 5
+_HITS = 50
+_LEAST_LIKENESS = 0.5
+_LEAST_LETTERS = 0.75
+
+
+def _spelled_alike(connection: Connection, key: str, kbs: Sequence[str] | None) -> list[Match]:
+    """A term may share no whole word with the name that it is nearest to."""
+    # A key holds lower-case letters and digits alone, so none of it is Lucene's syntax.
+    search = " ".join(f"{word}~2 {word[:_STEM]}*" for word in key.split() if len(word) >= _STEM)
+    used = [kb for kb in connection.knowledge_bases() if search and (not kbs or kb.name in kbs)]
+    found = (connection.graph.run("link/search_names", kb.load, searches=[search], limit=_HITS)[0][0][0] for kb in used)
+    names = sorted(name for of_kb in found for name in of_kb if len(name.split()) <= LONGEST_NAME)
+    return connection.lookup(max(names, key=lambda name: fuzz.ratio(key, name)), kbs=kbs) if names else []
+
+
+def _nearest(key: str, by_words: list[Match], by_letters: list[Match]) -> Match | None:
+    """The medical concept with the name that is most like the term, if any is much like it."""
+
+    def letters(match: Match) -> float:
+        return fuzz.ratio(key, name_key(match.matched_name)) / 100
+
+    scored = [((letters(match) + match.score) / 2, match) for match in by_words]
+    scored += [(letters(match), match) for match in by_letters if letters(match) >= _LEAST_LETTERS]
+    named = [row for row in scored if row[0] >= _LEAST_LIKENESS and row[1].type and not is_acronym(row[1].matched_name)]
+    return max(named, key=lambda row: row[0])[1] if named else None
+
+
+def _proposals(connection: Connection, unknown: Tally, kbs: Sequence[str] | None) -> Iterator[list[Cell]]:
+    spellings: dict[str, list[str]] = {}
+    for term in unknown.top(len(unknown.counts)):
+        spellings.setdefault(name_key(term), []).append(term)
+    counts = {key: sum(unknown.counts[term] for term in terms) for key, terms in spellings.items()}
+    for key in sorted(counts, key=lambda key: -counts[key]):
+        if counts[key] < _LEAST_COUNT:
+            return
+        if set(key.split()) <= GENERIC_WORDS or len(key.split()) > LONGEST_NAME or len(key) < 2 or key.isdecimal():
+            continue
+        term = spellings[key][0]
+        matches = connection.lookup(term, kbs=kbs, limit=_HITS)
+        if all(name_key(match.matched_name) != key for match in matches):
+            nearest = _nearest(key, matches, _spelled_alike(connection, key, kbs))
+            entities = connection.link(term, kbs=kbs).entities
+            type_ = entities[-1].type if entities else nearest.type if nearest else "other"
+            yield [None, term, type_, counts[key], *((nearest.id, nearest.name) if nearest else (None, None))]
+
+
+def propose_entries(connection: Connection, unknown: Tally, limit: int, kbs: Sequence[str] | None = None) -> Table:
+    """From a tally of `Count.UNKNOWN`. A term must occur twice."""
+    rows = list(islice(_proposals(connection, unknown, kbs), limit))
+    note = "Copy the nearest id into id where the term means that concept, delete what is no term, then load the file."
+    return Table("terms", "Terms that the knowledge bases lack", COLUMNS, rows, note)

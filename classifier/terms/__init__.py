@@ -1,0 +1,1 @@
+"""The CRF that tags medical terms."""

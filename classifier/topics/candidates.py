@@ -1,0 +1,192 @@
+"""The strings that may be a text's topic, and the features that the SVM judges them by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kbgraph.classifier.evidence import Evidence, repeats
+from kbgraph.classifier.topics.layout import Layout
+from kbgraph.linker.entities import covered
+from kbgraph.linker.learning.crf import SpanProbabilities
+from kbgraph.linker.learning.weights import Column, Floats, pair
+from kbgraph.linker.mentions.name_rules import is_generic
+from kbgraph.linker.text.english import Listed
+from kbgraph.linker.text.tokens import Bools, Ints, appended, running
+from kbgraph.linker.text.words import Is, key_set
+
+_LEAST_PROBABILITY = 0.004
+_BEYOND_ASCII = np.uint64(0x80808080)
+_STANDS_IN = key_set("condition disease disorder syndrome illness drug medicine medication pill treatment symptom")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """The first four have a row for each occurrence, in order; the rest, for each distinct string."""
+
+    first: Ints
+    stop: Ints
+    string: Ints
+    heads: Ints  # the entity that it is about, or -1
+    text: Ints
+    best: Ints  # the occurrence that the CRF likes most, or else the first
+    numbers: dict[str, Floats]
+    categories: dict[str, Column]
+
+    def string_at(self, first: Ints, stop: Ints) -> Ints:
+        """The string of each span, or -1 for one that is not among the occurrences."""
+        places, wanted = _place(self.first, self.stop), _place(first, stop)
+        rows = places.searchsorted(wanted)
+        return np.where(appended(places, -1)[rows] == wanted, appended(self.string, -1)[rows], -1)
+
+
+def _place(first: Ints, stop: Ints) -> Ints:
+    return (first << 32) + stop
+
+
+def _may_be_medical(evidence: Evidence, first: Ints, stop: Ints) -> Bools:
+    """Nearly every training text has a topic, so the CRF finds one in "Where is the station?" too.
+
+    In a text that names no concept, a span needs a word that is unusual, or generic as in "this condition".
+    A generic word alone is never a topic.
+    """
+    tokens = evidence.tokens
+    english = tokens.words.english
+    unusual = ((english["listed"] & (Listed.EVERYDAY | Listed.PROPER)) == 0) & (english["frequency"] < 38)
+    unusual &= (tokens.words.traits["suffix4"] & _BEYOND_ASCII) == 0  # Any word of another script is unusual.
+    telling = running(
+        (unusual | _STANDS_IN(tokens.words.traits["key"]))[tokens.word] & ((tokens.flags & Is.LETTERS) > 0)
+    )
+    named = np.bincount(tokens.text[evidence.entities.first], minlength=len(tokens.texts)) > 0
+    bare = (stop - first == 1) & is_generic(tokens.trait("key")[first])
+    return (named[tokens.text[first]] | (telling[stop] > telling[first])) & ~bare
+
+
+def _proposals(evidence: Evidence, chances: SpanProbabilities | None) -> tuple[Ints, Ints, Floats]:
+    entities, size = evidence.entities, len(evidence.tokens)
+    first, stop, probability = entities.wide_first, entities.wide_stop, np.zeros(len(entities))
+    if chances is not None:
+        low, high, chance = chances.likely(_LEAST_PROBABILITY)
+        # A topic holds its concept's whole name, and begins and ends as a name does.
+        inside = appended(covered(size, entities.first + 1, entities.stop), False)
+        flags = evidence.tokens.flags
+        whole = ~inside[low] & ~inside[high] & ((flags[low] & Is.WORD) > 0)
+        whole &= (flags[high - 1] & (Is.WORD | Is.CLOSING)) > 0
+        whole &= _may_be_medical(evidence, low, high)
+        first, stop = np.concatenate([low[whole], first]), np.concatenate([high[whole], stop])
+        probability = np.concatenate([chance[whole], probability])
+        first, stop = np.concatenate([first, entities.first]), np.concatenate([stop, entities.stop])
+        probability = np.concatenate([probability, np.zeros(len(entities))])
+    _, rows = np.unique(_place(first, stop), return_index=True)
+    return first[rows], stop[rows], probability[rows]
+
+
+def _heads(evidence: Evidence, first: Ints, stop: Ints) -> Ints:
+    """The entity that each span is about: the longest disorder or drug in it, or else the longest entity."""
+    entities = evidence.entities
+    low, high = entities.first.searchsorted(first), entities.first.searchsorted(stop)
+    widths = evidence.tokens.end[entities.stop - 1] - evidence.tokens.start[entities.first]
+    worth = appended(widths + 1000 * (evidence.facts["type"][:-1] <= 2), 0)
+    ends, head = appended(entities.stop, 0), np.full(len(first), -1)
+    for step in range((high - low).max(initial=0)):
+        row = np.where(low + step < high, low + step, -1)
+        head = np.where((ends[row] <= stop) & (worth[row] > worth[head]), row, head)
+    return head
+
+
+def _greatest(groups: Ints, values: Floats) -> Floats:
+    greatest = np.zeros(groups.max(initial=-1) + 1)
+    np.maximum.at(greatest, groups, values)
+    return greatest
+
+
+def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | None) -> Candidates:
+    """The entities' spans, with and without the span rules, and the CRF's. Without a CRF, the paper's alone."""
+    tokens, analysis, entities = evidence.tokens, evidence.analysis, evidence.entities
+    all_first, all_stop, probability = _proposals(evidence, chances)
+    probability = probability.round(6)
+    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(tokens.trait("form"))])
+    spelling = pair(sums[all_stop] - sums[all_first], tokens.trait("form")[all_first], tokens.text[all_first])
+    _, earliest, string, frequency = np.unique(spelling, return_index=True, return_inverse=True, return_counts=True)
+    # Strings are numbered in text order, which, unlike their hashes, is the same in every batch.
+    order = np.argsort(earliest)
+    string, earliest, frequency = np.argsort(order)[string], earliest[order], frequency[order]
+    best = np.lexsort((-probability, string))[np.cumsum(frequency) - frequency]
+    first, stop = all_first[best], all_stop[best]
+    text, last = tokens.text[first], stop - 1
+    heads = _heads(evidence, all_first, all_stop)
+    head = heads[best]
+    facts = evidence.facts[head]
+
+    text_first, text_stop = tokens.text_bounds[text], tokens.text_bounds[text + 1]
+    characters = tokens.end[text_stop - 1]
+    entities_before = entities.first.searchsorted(text_first)
+    entity_count = entities.first.searchsorted(text_stop) - entities_before
+    has_previous, has_next = first > text_first, stop < text_stop
+    following = np.minimum(stop, len(tokens) - 1)
+    numbers = {
+        "DBpedia score": facts["open_score"],
+        "UMLS score": facts["biomedical_score"],
+        "ambiguity": facts["ambiguity"],
+        "first position": tokens.start[all_first[earliest]] / characters,
+        "last position": _greatest(string, tokens.start[all_first].astype(np.float64)) / characters,
+        "position among entities": np.log1p(entities.first.searchsorted(all_first[earliest]) - entities_before),
+        "frequency": np.log(frequency),
+        "length in characters": np.log(tokens.end[last] - tokens.start[first]),
+        "number of entities": np.log1p(entity_count),
+        "length in tokens": np.log(stop - first),
+    }
+    categories = {
+        "semantic type": facts["semantic_type"],
+        "first token": tokens.trait("form")[first],
+        "first lemma": analysis.lemmas[first],
+        "first tag": analysis.tags[first],
+        "preceding lemma": analysis.lemmas[first - 1] * has_previous,
+        "preceding tag": (analysis.tags[first - 1] + 1) * has_previous,
+    }
+    if chances is not None:
+        top, total = probability[best], np.bincount(string, probability).astype(np.float64)
+        text_total = np.bincount(text, total)[text] + 0.01
+        share = total / text_total
+        gap = total / (_greatest(text, total)[text] + 0.01)
+        by_total = np.lexsort((-total, text))
+        rank = np.empty_like(by_total)
+        rank[by_total] = repeats(text[by_total])[1]
+        inside = running((chances.inside * 1000).astype(np.intp))
+        mean_inside = (inside[stop] - inside[first]) / (stop - first) / 1000
+        # Spans about one concept compete with each other before they compete with the rest.
+        family = np.unique(
+            pair(np.where(head >= 0, facts["concept"], tokens.trait("key")[last]), text), return_inverse=True
+        )[1]
+        family_total = np.bincount(family, total)[family]
+        numbers |= {
+            "CRF probability": top,
+            "CRF log probability": np.log(top + _LEAST_PROBABILITY) / 3,
+            "CRF log total": np.log(total + _LEAST_PROBABILITY) / 3,
+            "CRF share of the text": share,
+            "CRF ratio to the best": gap,
+            "CRF word probability": mean_inside,
+            "CRF share of the concept": total / (family_total + 0.01),
+            "CRF concept's share": family_total / text_total,
+        }
+        own_first, own_stop = appended(entities.first, -1)[head], appended(entities.stop, -1)[head]
+        wide = (appended(entities.wide_first, -1)[head] == first) + 2 * (appended(entities.wide_stop, -1)[head] == stop)
+        fit = (own_first == first) + 2 * (own_stop == stop) + 4 * wide
+        kind, rank = facts["type"], np.minimum(rank, 4)
+        categories |= {
+            "CRF rank": pair(rank, layout.style[first]),
+            "type and style": pair(kind, layout.style[first], rank > 0),
+            "heading and question": pair(layout.word_moods[last], head >= 0),
+            "rarity": pair(kind, layout.rarity[head], layout.rarity_rank[head]),
+            "word and other disorders": pair(tokens.trait("key")[first], layout.disorders[first] & 3),
+            "type and rank": pair(kind, rank),
+            "fit to the entity": pair(fit, head >= 0),
+            "type and text length": pair(kind, layout.size[first]),
+            "type and order": pair(kind, layout.rank[head], layout.rivals[head]),
+            "repetition": pair(layout.count[head], np.minimum(frequency, 3)),
+            "sentence": pair(layout.mood[all_first[earliest]], layout.mood[first], np.minimum(frequency, 2)),
+            "last lemma": analysis.lemmas[last],
+            "next lemma": analysis.lemmas[following] * has_next,
+            "last and next tag": pair(analysis.tags[last], (analysis.tags[following] + 1) * has_next),
+            "preceding and first tag": pair(categories["preceding tag"], analysis.tags[first]),
+        }
+    return Candidates(all_first, all_stop, string, heads, text, best, numbers, categories)

@@ -1,0 +1,107 @@
+"""Where words and entities stand in their text, which says more about topics than what they are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kbgraph.classifier.evidence import TYPE_CODES, Evidence, repeats
+from kbgraph.linker.learning.weights import pair
+from kbgraph.linker.text.analysis import Tag
+from kbgraph.linker.text.english import Listed
+from kbgraph.linker.text.tokens import Bools, Ints, appended, running, shifted
+from kbgraph.linker.text.words import Is, affix, key_set
+
+_ASKS = key_set("what how why which where who can could is are does do should would will please need want wonder")
+_I = key_set("i")
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The first group has a row for each token. The second has one for each entity, and a last one of zeros."""
+
+    style: Ints  # of the text: 0 a bare query, 1 edited prose, 2 typed freely, 3 with a subject line
+    size: Ints  # how long the text is, in five steps
+    sentence: Ints  # first, second, third or later; and whether it is the last
+    mood: Ints  # whether the sentence asks, and whether it is a heading
+    word_count: Ints  # how often the word stands in the text, up to 3
+    word_moods: Ints  # whether the word stands anywhere in a question, in the heading, and in a plain sentence
+    novelty: Ints  # how many different rare nouns come before it, up to 3
+    disorders: Ints  # whether the text names a disorder, a rare one, and one before this token
+
+    rank: Ints  # among the text's concepts of its type, up to 3
+    count: Ints  # how often its concept is named, up to 3
+    is_repeat: Ints
+    rivals: Ints  # how many concepts of its type the text has, up to 4
+    rarity: Ints  # of its rarest word, in five steps
+    rarity_rank: Ints  # among the text's concepts of its type, up to 2
+
+
+def _any(groups: Ints, marked: Bools) -> Bools:
+    """For each row, whether any row of its group is marked."""
+    found: Bools = np.bincount(groups, marked)[groups] > 0
+    return found
+
+
+def _rank_concepts(group: Ints, concept: Ints, is_first: Bools, order: Ints) -> Ints:
+    """For each entity, how many other concepts of its group come before its own in `order`."""
+    firsts = order[is_first[order]]
+    rank = np.zeros(concept.max(initial=-1) + 1, np.intp)
+    rank[concept[firsts]] = repeats(group[firsts])[1]
+    return rank[concept]
+
+
+def lay_out(evidence: Evidence) -> Layout:
+    tokens, analysis, entities, facts = evidence.tokens, evidence.analysis, evidence.entities, evidence.facts[:-1]
+    key, sentence, bounds, text = tokens.trait("key"), tokens.sentence_of, tokens.sentence_bounds, tokens.text
+    english, shape = tokens.english, tokens.trait("shape")
+    text_first, text_stop = tokens.text_bounds[text], tokens.text_bounds[text + 1]
+    number, is_last = sentence - sentence[text_first], bounds[sentence + 1] == text_stop
+    asks = ((shape[bounds[1:] - 1] == affix("?")) | _ASKS(key[bounds[:-1]]))[sentence]
+    ends_line = ((appended(tokens.line_breaks, 0)[bounds[1:]] > 0) & (bounds[1:] - bounds[:-1] < 20))[sentence]
+    heading = (number == 0) & ~is_last & (ends_line | ~_any(sentence, analysis.tagged(Tag.VERB, Tag.AUX)))
+
+    lower = (tokens.flags & Is.LOWER) > 0
+    careless = (lower & _I(key)) | (lower & (bounds[sentence] == np.arange(len(tokens))))
+    careless |= ((tokens.flags & Is.END_MARK) == 0) & (np.arange(len(tokens)) == text_stop - 1)
+    careless |= ((shape == affix(",")) | ((tokens.flags & Is.END_MARK) > 0)) & ~tokens.touches
+    free = np.where(text_stop - text_first < 20, 0, 2)
+    style = np.where(_any(text, heading), 3, np.where(_any(text, careless), free, 1))
+
+    _, word, word_count = np.unique(pair(text, key), return_inverse=True, return_counts=True)
+    rare = (english["frequency"] < 33) & analysis.tagged(Tag.NOUN) & ((english["listed"] & Listed.EVERYDAY) == 0)
+    rare_before = np.cumsum(rare & ~shifted(rare, -1)) - rare
+    disorder = evidence.facts["type"][evidence.entity] == TYPE_CODES["disorder"]
+    disorders_before = running(disorder & (evidence.place >= 3))
+    disorders = (
+        _any(text, disorder)
+        + 2 * _any(text, disorder & rare)
+        + 4 * (disorders_before[:-1] > disorders_before[text_first])
+    )
+
+    own_text = text[entities.first]
+    group = np.unique(pair(own_text, facts["type"]), return_inverse=True)[1]
+    _, earliest, concept, count = np.unique(
+        pair(own_text, facts["concept"], facts["type"]), return_index=True, return_inverse=True, return_counts=True
+    )
+    is_first = earliest[concept] == np.arange(len(entities))
+    frequency = np.full(len(entities) + 1, 99)
+    np.minimum.at(frequency, evidence.entity, english["frequency"].astype(np.intp))
+    by_entity = (
+        np.minimum(_rank_concepts(group, concept, is_first, np.arange(len(entities))), 3),
+        np.minimum(count[concept], 3),
+        ~is_first,
+        np.minimum(np.bincount(group, is_first)[group], 4),
+        np.searchsorted([20, 30, 37, 44], frequency[:-1]),
+        np.minimum(_rank_concepts(group, concept, is_first, np.argsort(frequency[:-1], kind="stable")), 2),
+    )
+    return Layout(
+        style,
+        np.searchsorted([14, 30, 60, 120], text_stop - text_first),
+        np.minimum(number, 3) * 2 + is_last,
+        asks + 2 * heading,
+        np.minimum(word_count[word], 3),
+        _any(word, asks & ~heading) + 2 * _any(word, heading) + 4 * _any(word, ~asks & ~heading),
+        np.minimum(rare_before - rare_before[text_first], 3),
+        disorders,
+        *(appended(column, 0).astype(np.intp) for column in by_entity),
+    )

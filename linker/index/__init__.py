@@ -1,0 +1,1 @@
+"""Looks up a knowledge base's names."""

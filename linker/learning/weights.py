@@ -1,0 +1,75 @@
+"""Linear weights over hashed features, which the tagger, the CRFs and the SVM share."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbgraph.common.errors import ModelError
+from kbgraph.linker.learning.model_file import Arrays
+
+_BITS = 21
+_ONE = np.uint64(1)
+_FOLD, _DROPPED = np.uint64(29), np.uint64(64 - _BITS)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+Column = NDArray[Any]
+Buckets = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+
+def pair(*columns: Column) -> Column:
+    """One feature that is the conjunction of several."""
+    value = columns[0].astype(np.uint64)
+    for column in columns[1:]:
+        value += _ONE
+        value *= _MIX
+        value += column.astype(np.uint64, copy=False)
+    return value
+
+
+@cache
+def _salts(family: int, size: int) -> NDArray[np.uint64]:
+    return (np.arange(1, size + 1, dtype=np.uint64)[:, None] + np.uint64(family << 16)) * np.uint64(0xD1342543DE82EF95)
+
+
+def buckets(columns: Sequence[Column] | Column, family: int = 0) -> Buckets:
+    """A weight's place for each value of each column. Equal values in other columns or families get other places."""
+    values = np.array(columns, dtype=np.uint64)
+    values ^= _salts(family, len(columns))
+    values *= _MIX
+    values ^= values >> _FOLD
+    values *= _MIX
+    values >>= _DROPPED
+    return values.view(np.intp)
+
+
+class Weights:
+    """A row of weights, one a label, for each bucket that training gave any."""
+
+    def __init__(self, places: NDArray[Any], rows: NDArray[Any]) -> None:
+        self._places = places.astype(np.int32)
+        self._rows = np.vstack([np.zeros((1, rows.shape[1])), rows]).astype(np.float32)
+        self._row_of = np.zeros(1 << _BITS, np.min_scalar_type(len(places)))
+        self._row_of[places] = np.arange(1, len(places) + 1)
+
+    def each(self, features: Buckets) -> NDArray[np.float32]:
+        """The weights of each feature of each item: features by items by labels."""
+        return self._rows.take(self._row_of.take(features), axis=0)
+
+    def total(self, features: Buckets) -> NDArray[np.float32]:
+        """Items by labels."""
+        # Along its slowest axis NumPy adds in order, so an item's score is the same in any batch.
+        return np.add.reduce(self.each(features), axis=0)
+
+    def to_arrays(self, prefix: str) -> Arrays:
+        return {f"{prefix}_places": self._places, f"{prefix}_rows": self._rows[1:]}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, prefix: str) -> "Weights":
+        try:
+            return cls(arrays[f"{prefix}_places"], arrays[f"{prefix}_rows"])
+        except (KeyError, IndexError, ValueError):
+            raise ModelError("The model's weights are damaged. Copy or train it again.") from None

@@ -1,0 +1,132 @@
+"""An abbreviation that a text defines means, all through that text, what its long form means."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kbgraph.common.normalise import fold, name_key
+from kbgraph.linker.mentions.matching import Mention
+from kbgraph.linker.mentions.name_rules import Candidate
+from kbgraph.linker.text.tokens import Tokens
+from kbgraph.linker.text.words import Is
+
+_LONGEST_BRACKET = 14
+_SHORT_FORM = re.compile(r"(?=.*[A-Z])(?![A-Z][a-z]{2,}$)[^\W_][\w-]{1,9}")
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """The tokens of a long form, and of every use of its short form in the same text."""
+
+    text: int
+    first: int
+    stop: int
+    uses: Sequence[tuple[int, int]]
+
+
+def _spelled_from(short: str, words: Sequence[str]) -> int | None:
+    """The last of `words` from which on they spell `short`: its first letter an initial, the others in order."""
+    letters = fold(short.removesuffix("s")).replace("-", "").replace("_", "")
+    for start in reversed(range(max(len(words) - min(len(letters) + 5, 2 * len(letters) + 1), 0), len(words))):
+        long = "".join(words[start:])
+        if long[:1] == letters[:1] and len(long) > len(letters) + 1:
+            rest = iter(long)
+            if all(letter in rest for letter in letters):
+                return start
+    return None
+
+
+def _long_form(tokens: Tokens, short: str, low: int, stop: int) -> int | None:
+    """The first token of the long form that ends at `stop`. It holds no bracket, so never an earlier definition."""
+    first = stop
+    while first > max(low, stop - _LONGEST_BRACKET) and not tokens.flags[first - 1] & (Is.OPENING | Is.CLOSING):
+        first -= 1
+    places = [place for place in range(first, stop) if tokens.flags[place] & Is.WORD]
+    start = _spelled_from(short, [tokens.words.forms[tokens.word[place]] for place in places])
+    return None if start is None else places[start]
+
+
+def _defined_pairs(tokens: Tokens) -> list[tuple[int, int, int, int]]:
+    """The first and stop tokens of each short form, then of its long form."""
+    brackets = np.flatnonzero(tokens.flags & (Is.OPENING | Is.CLOSING))
+    if len(brackets) < 2:
+        return []
+    opening, closing = brackets[:-1], brackets[1:]
+    paired = ((tokens.flags[opening] & Is.OPENING) > 0) & ((tokens.flags[closing] & Is.CLOSING) > 0)
+    paired &= (closing - opening > 1) & (closing - opening <= _LONGEST_BRACKET)
+    paired &= (tokens.text[opening] == tokens.text[closing]) & (opening > tokens.text_bounds[tokens.text[opening]])
+    pairs = []
+    for left, right in zip(opening[paired].tolist(), closing[paired].tolist(), strict=True):
+        low = int(tokens.text_bounds[tokens.text[left]])
+        inner = tokens.covered(left + 1, right)
+        if _SHORT_FORM.fullmatch(inner) and (first := _long_form(tokens, inner, low, left)) is not None:
+            pairs.append((left + 1, right, first, left))
+            continue
+        before = left - 1
+        while (
+            before > max(low, left - 4) and tokens.touches[before] and tokens.flags[before - 1] & (Is.WORD | Is.JOINER)
+        ):
+            before -= 1
+        outer = tokens.covered(before, left)
+        if _SHORT_FORM.fullmatch(outer) and (first := _long_form(tokens, outer, left + 1, right)) is not None:
+            pairs.append((before, left, first, right))
+    return pairs
+
+
+def find_definitions(tokens: Tokens) -> list[Definition]:
+    pairs = _defined_pairs(tokens)
+    if not pairs:
+        return []
+    # Uses are found by text and first word, so that many definitions in a long text cost no scan each.
+    places: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    at = np.flatnonzero(np.isin(tokens.word, tokens.word[[pair[0] for pair in pairs]]))
+    for place, text, word in zip(at.tolist(), tokens.text[at].tolist(), tokens.word[at].tolist(), strict=True):
+        places[text, word].append(place)
+    definitions: dict[tuple[int, ...], Definition] = {}
+    for short_first, short_stop, first, stop in pairs:
+        text, short = int(tokens.text[first]), tokens.word[short_first:short_stop].tolist()
+        if (text, *short) not in definitions:
+            uses = [(place, place + len(short)) for place in places[text, short[0]]]
+            uses = [
+                (low, high)
+                for low, high in uses
+                if high <= tokens.text_bounds[text + 1] and tokens.word[low:high].tolist() == short
+            ]
+            definitions[text, *short] = Definition(text, first, stop, uses)
+    return list(definitions.values())
+
+
+def _resembles(candidate: Candidate, long_form: str) -> bool:
+    stems = {word[:5] for word in name_key(long_form).split() if len(word) > 3}
+    return 2 * len(stems.intersection(word[:5] for word in name_key(candidate.concept.name).split())) > len(stems)
+
+
+def apply_definitions(mentions: list[Mention], definitions: Sequence[Definition], tokens: Tokens) -> list[Mention]:
+    """Short forms take their long form's candidates. Where that has none, they keep only senses that resemble it."""
+    if not definitions:
+        return mentions
+    firsts = [mention.first for mention in mentions]
+    dropped: set[int] = set()
+    added: dict[int, Mention] = {}
+    for definition in definitions:
+        row = bisect_left(firsts, definition.stop) - 1
+        head = mentions[row] if row >= 0 and mentions[row].stop == definition.stop else None
+        whole = head is not None and head.first <= definition.first
+        for first, stop in definition.uses:
+            low, high = bisect_left(firsts, first), bisect_left(firsts, stop)
+            if (low and mentions[low - 1].stop > first) or any(mention.stop > stop for mention in mentions[low:high]):
+                continue
+            dropped.update(range(low, high))
+            own = [option for mention in mentions[low:high] for option in mention.candidates]
+            long_form = tokens.covered(definition.first, definition.stop)
+            alike = [] if whole else [option for option in own if _resembles(option, long_form)]
+            if alike:
+                added[first] = Mention(definition.text, first, stop, alike, "abbreviation")
+            elif head is not None:
+                added[first] = replace(head, first=first, stop=stop, how="abbreviation", corrected=None)
+    kept = [mention for row, mention in enumerate(mentions) if row not in dropped]
+    return sorted([*kept, *added.values()], key=lambda mention: mention.first)

@@ -1,0 +1,135 @@
+"""A batch's words as they were meant: normalised, respelled, and marked where a name may run on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from kbgraph.linker.index.name_filter import Entry, Hashes, extend
+from kbgraph.linker.mentions.spelling import Speller
+from kbgraph.linker.text.english import word_hash, word_hashes
+from kbgraph.linker.text.tokens import Bools, Ints, Tokens, appended, running, shifted
+from kbgraph.linker.text.words import Is
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A row for each word. That is one token, or half of one that lacks a space, or two with a space too many."""
+
+    first: Ints
+    stop: Ints
+    keys: Sequence[str]
+    hashes: Hashes
+    respelled: Bools
+    follows: Bools  # a name may run on from the word before
+    separated: Bools  # but only a name that is written with the punctuation between them
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+
+def _count_between(marked: Bools, first: Ints, stop: Ints) -> Ints:
+    """How many marked tokens lie between each word and the one before."""
+    before = running(marked)
+    between: Ints = before[first] - before[np.minimum(shifted(stop, -1), first)]
+    return between
+
+
+def _links(tokens: Tokens, first: Ints, stop: Ints) -> tuple[Bools, Bools]:
+    flags = tokens.flags
+    # The full stops of "St. John's wort" and "22q11.2" are part of the name.
+    inner_stop = ((flags & Is.END_MARK) > 0) & tokens.touches
+    decimal_point = shifted(tokens.touches & ((flags & Is.NUMBER) > 0), 1)
+    inner_stop &= ((shifted(flags, -1) & Is.ABBREVIATION) > 0) | decimal_point
+    bullet = ((flags & Is.JOINER) > 0) & (tokens.line_breaks > 0)
+    barrier = (((flags & (Is.JOINER | Is.SEPARATOR)) == 0) & ~inner_stop) | bullet
+    breaks = tokens.line_breaks[first]
+    follows = (breaks == 0) | ((breaks == 1) & ((flags[first] & Is.LOWER) > 0))
+    follows &= (_count_between(barrier, first, stop) == 0) & (first - shifted(stop, -1) <= 2)
+    follows &= shifted(tokens.text[first] + 1, -1) == tokens.text[first] + 1
+    return follows, _count_between((flags & Is.SEPARATOR) > 0, first, stop) > 0
+
+
+def _split_names(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller) -> dict[int, str]:
+    """The words that spell a one-word name together with the next: "hydro codone", "head ache"."""
+    words, word = tokens.words, tokens.word[places]
+    frequency, length = words.english["frequency"][word], words.traits["length"][word]
+    letters = ((tokens.flags[places] & Is.LETTERS) > 0) & (length >= 2)
+    # Very common words pair up by chance, so each half must be rarer or one unknown.
+    uncommon = (frequency < 57) & (length >= 3)
+    unknown = suspects[word]
+    gap = shifted(places, 1) - places
+    hyphened = (gap == 2) & ((tokens.flags.take(places + 1, mode="clip") & Is.JOINER) > 0)
+    adjacent = ((gap == 1) | hyphened) & (shifted(tokens.text[places], 1) == tokens.text[places])
+    plausible = (uncommon & shifted(uncommon, 1)) | unknown | shifted(unknown, 1) | hyphened
+    rows = np.flatnonzero(adjacent & letters & shifted(letters, 1) & plausible)
+    halves = zip(word[rows].tolist(), word[rows + 1].tolist(), strict=True)
+    joined = [words.forms[left] + words.keys[right] for left, right in halves]
+    hashes = word_hashes(joined)
+    named = speller.holds(hashes, Entry.MEDICAL_NAME)
+    if not named.any():
+        return {}
+    named[named] = speller.knows(hashes[named])
+    # Two words that make a name as they stand are left so.
+    keys = words.traits["key"][word]
+    rows_named = rows[named]
+    named[named] = ~speller.holds(extend(keys[rows_named], keys[rows_named + 1]), Entry.MEDICAL_NAME)
+    names: dict[int, str] = {}
+    for at in np.flatnonzero(named).tolist():
+        if rows[at] - 1 not in names:
+            names[int(rows[at])] = joined[at]
+    return names
+
+
+def _respellings(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller) -> dict[int, tuple[str, ...]]:
+    """Each misspelling's keys. A word that makes part of a name with its neighbour wins, even from further off."""
+    if not suspects.any():
+        return {}
+    words, word = tokens.words, tokens.word[places]
+    corrections = speller.corrections(words, suspects)
+    rows = np.flatnonzero(suspects[word])
+    found = {
+        row: corrections[at] for row, at in zip(rows.tolist(), word[rows].tolist(), strict=True) if at in corrections
+    }
+    changes = {row: correction.keys for row, correction in found.items() if correction.keys}
+    tried = [(row, key) for row, correction in found.items() for key in correction.options]
+    if not tried:
+        return changes
+    hashes = words.traits["key"][word]
+    hashes[list(changes)] = word_hashes(keys[-1] for keys in changes.values())
+    # The commonest words stand beside everything, and confirm nothing.
+    telling = (words.english["frequency"][word] < 58) | ((tokens.flags[places] & Is.NUMBER) > 0)
+    follows, separated = _links(tokens, places, places + 1)
+    follows = appended(follows & ~separated, False)
+    at, options = np.array([row for row, _ in tried]), word_hashes(key for _, key in tried)
+    after = np.minimum(at + 1, len(places) - 1)
+    fits = speller.holds(extend(hashes[at - 1], options), Entry.PAIR) & follows[at] & telling[at - 1]
+    fits |= speller.holds(extend(options, hashes[after]), Entry.PAIR) & follows[at + 1] & telling[after]
+    for row, key in reversed(list(compress(tried, fits.tolist()))):
+        changes[row] = (key,)
+    return changes
+
+
+def read(tokens: Tokens, speller: Speller | None) -> Reading:
+    """Without a speller, every word is read as typed."""
+    places = np.flatnonzero((tokens.flags & Is.WORD) > 0)
+    word = tokens.word[places]
+    changes: dict[int, tuple[str, ...]] = {}
+    stop = places + 1
+    if speller is not None:
+        suspects = speller.suspects(tokens.words)
+        changes = _respellings(tokens, places, suspects, speller)
+        for row, key in _split_names(tokens, places, suspects, speller).items():
+            changes[row], changes[row + 1], stop[row] = (key,), (), stop[row + 1]
+
+    copies = np.ones(len(places), np.intp)
+    copies[list(changes)] = [len(keys) for keys in changes.values()]
+    first, stop, word = np.repeat(places, copies), np.repeat(stop, copies), np.repeat(word, copies)
+    keys = list(map(tokens.words.keys.__getitem__, word.tolist()))
+    hashes, respelled = tokens.words.traits["key"][word], np.zeros(len(first), np.bool_)
+    begins = np.cumsum(copies) - copies
+    for row, new_keys in changes.items():
+        for place, key in enumerate(new_keys, begins[row]):
+            keys[place], hashes[place], respelled[place] = key, word_hash(key), True
+    return Reading(first, stop, keys, hashes, respelled, *_links(tokens, first, stop))

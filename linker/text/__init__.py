@@ -1,0 +1,1 @@
+"""Texts become tokens, sentences, tags and lemmas."""

@@ -1,0 +1,1 @@
+"""Paths, archives and URLs become streams of bytes."""

@@ -1,0 +1,1 @@
+"""Writes assembled knowledge bases into the graph, all or nothing."""
