@@ -6,6 +6,9 @@
 | type          | concept      |                               | entity type; "" for none  |
 | tui, xref     | concept      |                               | TUI; CURIE                |
 | definition    | concept      |                               | text                      |
+| url           | concept      |                               | a page's address          |
+| ingredient    | concept      |                               | an ingredient's name      |
+| broader       | concept      |                               | CURIE                     |
 | relation      | concept      | relationship type             | concept                   |
 | class         | concept      |                               | its RDF class             |
 | redirect      | page         |                               | the page it leads to      |
@@ -19,7 +22,8 @@
 | type_rule     | type's name  | relation, "|", link status    | type's name               |
 | symmetric     | a relation between semantic types that is its own inverse                |
 
-A proposed name is the concept's preferred one only if nothing else is.
+A proposed name is the concept's preferred one only if nothing else is. A fifth column, `source`, names who states a
+relation, and is otherwise empty. Files that were kept before it was added lack it.
 """
 
 from collections.abc import Iterable
@@ -34,7 +38,8 @@ from kbgraph.common.errors import InputError
 from kbgraph.common.vocabulary import ENTITY_TYPES, NAME_KINDS
 from kbgraph.loader.records import Concept, Name, Record, Relation, SemanticType, TypeRelation
 
-_SCHEMA = pa.schema([(column, pa.string()) for column in ("role", "subject", "predicate", "object")])
+_SCHEMA = pa.schema([(column, pa.string()) for column in ("role", "subject", "predicate", "object", "source")])
+_WIDTH = len(_SCHEMA)
 _ROWS_PER_GROUP = 100_000
 
 
@@ -45,9 +50,9 @@ class Facts:
         self._cells: list[str] = []
         self._batches: list[pa.RecordBatch] = []
 
-    def add(self, role: str, subject: str, predicate: str = "", object: str = "") -> None:
-        self._cells += (role, subject, predicate, object)
-        if len(self._cells) == 4 * _ROWS_PER_GROUP:
+    def add(self, role: str, subject: str, predicate: str = "", object: str = "", source: str = "") -> None:
+        self._cells += (role, subject, predicate, object, source)
+        if len(self._cells) == _WIDTH * _ROWS_PER_GROUP:
             self.extend(self._pack())
 
     def extend(self, batch: pa.RecordBatch) -> None:
@@ -60,28 +65,38 @@ class Facts:
 
     def _pack(self) -> pa.RecordBatch:
         cells, self._cells = self._cells, []
-        return pa.record_batch([pa.array(cells[column::4], pa.string()) for column in range(4)], schema=_SCHEMA)
+        columns = [pa.array(cells[column::_WIDTH], pa.string()) for column in range(_WIDTH)]
+        return pa.record_batch(columns, schema=_SCHEMA)
 
     def add_records(self, records: Iterable[Record]) -> None:
         for record in records:
             match record:
                 case Name(concept, text, kind) if kind in NAME_KINDS:
                     self.add("name", concept, kind, text)
-                case Relation(subject, predicate, target) if predicate:
-                    self.add("relation", subject, predicate, target)
-                case Concept(id, type, tuis, xrefs) if type is None or type in ENTITY_TYPES:
-                    if type or not tuis:
-                        self.add("type", id, "", type or "")
-                    for tui in tuis:
-                        self.add("tui", id, "", tui)
-                    for xref in xrefs:
-                        self.add("xref", id, "", xref)
+                case Relation(subject, predicate, target, source) if predicate:
+                    self.add("relation", subject, predicate, target, source)
+                case Concept(type=type) if type is None or type in ENTITY_TYPES:
+                    self._add_concept(record)
                 case SemanticType(tui, name):
                     self.add("semantic_type", tui, "", name)
                 case TypeRelation(subject, predicate, target) if predicate:
                     self.add("type_relation", subject, predicate, target)
                 case _:
                     raise InputError(f"Cannot load {record!r}: its kind, type or predicate is not one that is known.")
+
+    def _add_concept(self, concept: Concept) -> None:
+        if concept.type or not concept.semantic_types:
+            self.add("type", concept.id, "", concept.type or "")
+        for role, values in (
+            ("tui", concept.semantic_types),
+            ("xref", concept.xrefs),
+            ("definition", [concept.definition]),
+            ("url", [concept.url]),
+            ("ingredient", concept.ingredients),
+            ("broader", concept.broader),
+        ):
+            for value in filter(None, values):
+                self.add(role, concept.id, "", value)
 
 
 class FactWriter(Facts):
@@ -90,7 +105,7 @@ class FactWriter(Facts):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.count = 0
-        self._file = pq.ParquetWriter(path, _SCHEMA, compression="zstd", use_dictionary=["role", "predicate"])
+        self._file = pq.ParquetWriter(path, _SCHEMA, compression="zstd", use_dictionary=["role", "predicate", "source"])
 
     def extend(self, batch: pa.RecordBatch) -> None:
         super().extend(batch)

@@ -48,12 +48,14 @@ def open_tables(folder: Path) -> Iterator[Tables]:
 def add_facts(tables: Tables, paths: Sequence[Path]) -> None:
     """Makes the view `facts`, of these files and of the table `borrowed`, which starts empty."""
     tables.execute("CREATE TABLE borrowed (role TEXT, subject TEXT, predicate TEXT, object TEXT)")
-    facts = tables.table("borrowed")
+    facts = "SELECT *, '' AS source FROM borrowed"
     if paths:
         # DuckDB takes a path for a pattern.
         literal = [str(path).translate({ord(mark): f"[{mark}]" for mark in "[*?"}) for path in paths]
-        facts = facts.union(tables.read_parquet(literal, hive_partitioning=False))
-    facts.create_view("facts")
+        tables.read_parquet(literal, hive_partitioning=False, union_by_name=True).create_view("files")
+        # By name, because older files have no `source`.
+        facts += " UNION ALL BY NAME FROM files"
+    tables.execute(f"CREATE VIEW facts AS {facts}")
 
 
 def assemble(tables: Tables, families: Collection[str]) -> int:

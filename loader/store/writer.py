@@ -28,12 +28,13 @@ Advance = Callable[[int], None]
 
 _CONCEPTS = """
     SELECT id, name, nullif(type, '') AS type, if(type <> '', upper(type[1]) || type[2:], NULL) AS label,
-           tuis, xrefs, definition
+           tuis, xrefs, definition, url, ingredients, broader
     FROM (FROM concepts WHERE n BETWEEN $1 AND $2)
     LEFT JOIN (SELECT key AS n, type FROM types WHERE key BETWEEN $1 AND $2) USING (n)
     LEFT JOIN (SELECT n, list_sort(list(tui)) AS tuis FROM tuis WHERE n BETWEEN $1 AND $2 GROUP BY n) USING (n)
     LEFT JOIN (SELECT n, list_sort(list(xref)) AS xrefs FROM xrefs WHERE n BETWEEN $1 AND $2 GROUP BY n) USING (n)
     LEFT JOIN (FROM definitions WHERE n BETWEEN $1 AND $2) USING (n)
+    LEFT JOIN (FROM details WHERE n BETWEEN $1 AND $2) USING (n)
     ORDER BY n
 """
 # One join or sort to a statement, as each spills well alone and several together run out of memory. The order is that
@@ -50,12 +51,13 @@ _PLACE_TYPES = """
 """
 _TYPES = "SELECT node AS subject, 'HAS_TYPE' AS predicate, target AS object FROM typed ORDER BY n"
 _PLACE_RELATIONS = """
+    CREATE OR REPLACE TABLE relations AS FROM relations LEFT JOIN relation_sources USING (subject, predicate, object);
     CREATE OR REPLACE TABLE relations AS
-        SELECT subject AS n, predicate, node AS object FROM relations JOIN nodes ON nodes.n = relations.object;
+        SELECT subject AS n, predicate, node AS object, source FROM relations JOIN nodes ON nodes.n = relations.object;
     CREATE OR REPLACE TABLE relations AS
-        SELECT n, node AS subject, predicate, object FROM relations JOIN nodes USING (n);
+        SELECT n, node AS subject, predicate, object, source FROM relations JOIN nodes USING (n);
 """
-_RELATIONS = "SELECT subject, predicate, object FROM relations ORDER BY n"
+_RELATIONS = "SELECT subject, predicate, object, source FROM relations ORDER BY n"
 
 
 def write_load(turn: Turn, tables: Tables, load: str, kb: str, reporter: Reporter) -> tuple[int, int, int]:
@@ -80,9 +82,17 @@ def write_load(turn: Turn, tables: Tables, load: str, kb: str, reporter: Reporte
 
 
 def write_relationships(turn: Turn, tables: Tables, query: str, advance: Advance) -> None:
-    """Writes a query's rows of `subject`, `predicate` and `object`: two element ids and a relationship type."""
-    batches = (batch.to_pydict() for batch in tables.sql(query).to_arrow_reader(_BATCH))
+    """Writes a query's rows of `subject`, `predicate` and `object`: two element ids and a relationship type.
+
+    The query may also give each one's `source`.
+    """
+    batches = (_without_empty_sources(batch) for batch in tables.sql(query).to_arrow_reader(_BATCH))
     _drain(_write(turn, "load/write_relationships", None, batches, advance))
+
+
+def _without_empty_sources(batch: pa.RecordBatch) -> Columns:
+    columns: Columns = batch.to_pydict()
+    return columns if any(columns.get("source", ())) else columns | {"source": []}
 
 
 def _write_concepts(turn: Turn, tables: Tables, load: str, kb: str, total: int, advance: Advance) -> None:

@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,8 +14,10 @@ from kbgraph.common.errors import InputError, ServerError
 from kbgraph.common.normalise import name_key
 from kbgraph.cypher.catalogue import knowledge_bases
 from kbgraph.loader import loading
+from kbgraph.loader.assembly import assemble
+from kbgraph.loader.facts import FactWriter
 from kbgraph.loader.manifest import Part, revise
-from kbgraph.loader.records import Concept, Name
+from kbgraph.loader.records import Concept, Name, Relation
 
 
 def concept(id, *xrefs):
@@ -165,3 +169,29 @@ def test_a_name_of_thousands_of_concepts_is_one_node(library):
     assert library.records("wide", names).names == 4_501
     assert library.query("MATCH (name:Name) RETURN count(name)") == [(4_501,)]
     assert {row[:2] for row in library.names("wide")} == {(name.concept, name.text) for name in names}
+
+
+def test_pages_ingredients_and_sources_reach_the_graph(library):
+    product = Concept("A:1", "drug", url="https://example.org/1", ingredients=("B", "A"), broader=("MESH:D1",))
+    records = [product, Name("A:1", "Product"), Name("A:2", "Gout"), Relation("A:2", "IS_A", "A:1")]
+    library.records("shop", [*records, Relation("A:1", "TREATS", "A:2", "Z"), Relation("A:1", "TREATS", "A:2", "Y")])
+    assert library.query("MATCH (c:Concept) RETURN c.url, c.ingredients, c.broader ORDER BY c.id") == [
+        ("https://example.org/1", ["A", "B"], ["MESH:D1"]),
+        (None, None, None),
+    ]
+    relations = library.query("MATCH (:Concept)-[r]->(:Concept) RETURN type(r), r.source ORDER BY type(r)")
+    assert relations == [("IS_A", None), ("TREATS", "Y; Z")]
+
+
+@pytest.mark.parametrize("new_files", [0, 1])
+def test_records_kept_without_a_source_column_are_still_read(tmp_path, new_files):
+    old = {"role": ["name", "name", "relation"], "subject": ["A:1", "A:2", "A:1"]}
+    old |= {"predicate": ["preferred", "preferred", "IS_A"], "object": ["Gout", "Arthritis", "A:2"]}
+    pq.write_table(pa.table(old), tmp_path / "old.parquet")
+    with FactWriter(tmp_path / "new.parquet") as facts:
+        facts.add_records([Relation("A:2", "SEE", "A:1", "Z")])
+    with assemble.open_tables(tmp_path) as tables:
+        assemble.add_facts(tables, [tmp_path / "old.parquet", tmp_path / "new.parquet"][: 1 + new_files])
+        assemble.assemble(tables, ["records"])
+        assert assemble.count(tables, "relations") == 1 + new_files
+        assert assemble.count(tables, "relation_sources") == new_files

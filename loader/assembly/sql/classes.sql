@@ -10,6 +10,12 @@ CREATE TABLE definitions AS
 SELECT n, object[:10000] AS definition FROM facts JOIN concepts ON id = subject WHERE role = 'definition'
 QUALIFY lag(n) OVER (ORDER BY n, object) IS DISTINCT FROM n ORDER BY n;
 
+CREATE TABLE details AS
+SELECT n, min(object) FILTER (role = 'url') AS url,
+       list_sort(list(DISTINCT object) FILTER (role = 'ingredient')) AS ingredients,
+       list_sort(list(DISTINCT object) FILTER (role = 'broader')) AS broader
+FROM facts JOIN concepts ON id = subject WHERE role IN ('url', 'ingredient', 'broader') GROUP BY n ORDER BY n;
+
 CREATE TABLE memberships AS SELECT n, object AS class FROM facts JOIN concepts ON id = subject WHERE role = 'class';
 
 CREATE TABLE subclasses AS
