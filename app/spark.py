@@ -14,6 +14,7 @@ from kbgraph.api import Connection
 from kbgraph.common.errors import InputError
 from kbgraph.connecting import connect
 from kbgraph.jobs import patiently
+from kbgraph.jobs.graph_state import GraphState
 from kbgraph.outputs.arrow import ENTITIES
 
 if TYPE_CHECKING:
@@ -43,21 +44,21 @@ def _connection(server: _Server) -> Connection:
     return connection
 
 
-def _entities(connection: Connection, texts: list[str | None], options: dict[str, Any]) -> Any:
-    documents = connection.link_many([text for text in texts if text is not None], **options)
-    return pa.array(
-        [None if text is None else [e.to_dict() for e in next(documents).entities] for text in texts], ENTITIES
-    )
+def _entities(connection: Connection, state: GraphState, texts: list[str | None], options: dict[str, Any]) -> Any:
+    with state.held(connection):
+        documents = connection.link_many([text for text in texts if text is not None], **options)
+        rows = [None if text is None else [entity.to_dict() for entity in next(documents).entities] for text in texts]
+    return pa.array(rows, ENTITIES)
 
 
 def _add_entities(
-    batches: Iterator[Any], server: _Server, column: int, name: str, options: dict[str, Any]
+    batches: Iterator[Any], server: _Server, state: GraphState, column: int, name: str, options: dict[str, Any]
 ) -> Iterator[Any]:
     for batch in batches:
         connection = _connection(server)
         for start in range(0, len(batch), _ROWS_AT_ONCE):
             rows = batch.slice(start, _ROWS_AT_ONCE)
-            work = partial(_entities, connection, rows.column(column).to_pylist(), options)
+            work = partial(_entities, connection, state, rows.column(column).to_pylist(), options)
             yield rows.append_column(name, patiently(work, connection.knowledge_bases))
 
 
@@ -101,6 +102,7 @@ def link(
     # A wrong password or option fails here, once, and the starter is loaded before any executor wants it.
     with connect(uri, username=username, password=password, database=database, home=home, model=models) as connection:
         connection.link("", **options)
+        state = GraphState.read(connection, options.get("kbs"))
         graph = connection.graph
         if graph.password_file:
             username, password = "neo4j", graph.password_file.read_text(encoding="utf-8").strip()
@@ -109,7 +111,7 @@ def link(
 
     # Spark names a plan's step after the function, and would print a `partial` with its arguments.
     def kbgraph_link(batches: Iterator[Any]) -> Iterator[Any]:
-        return _add_entities(batches, server, place, output, options)
+        return _add_entities(batches, server, state, place, output, options)
 
     schema = StructType([*frame.schema.fields, StructField(output, from_arrow_type(ENTITIES))])
     return frame.mapInArrow(kbgraph_link, schema)

@@ -1,8 +1,10 @@
 """A small knowledge base, and distinct questions about it, for the tests of files, jobs and integrations."""
 
 import time
+from contextlib import suppress
 from itertools import cycle, islice
 
+import psutil
 import pytest
 
 import kbgraph
@@ -27,6 +29,12 @@ _QUESTIONS = [
 
 def questions(count):
     return [(f"q{number}", text.format(number)) for number, text in enumerate(islice(cycle(_QUESTIONS), count))]
+
+
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def wait_for(condition, seconds=120):

@@ -114,6 +114,7 @@ def run_job(
     """`work` takes a connection and a batch. `settings` are the command's own options that decide its results."""
     from kbgraph.jobs import Job, run
     from kbgraph.jobs.destination import OutputFile
+    from kbgraph.jobs.graph_state import GraphChangedError
 
     # PyTorch spreads over the cores by itself, and its threads do not survive a fork.
     jobs = 1 if pipeline.analyzer == "stanza" else jobs
@@ -128,6 +129,8 @@ def run_job(
         if file:
             say(f"Stopped. Run the same command{' without --overwrite' * overwrite} to go on from here.")
         raise
+    except GraphChangedError as error:
+        raise GraphChangedError(f"{error} Add --overwrite to replace {output}.") if file else error from None
     if file:
         say(f"Wrote {output}: {texts:,} text{'s' * (texts != 1)}.")
     inputs.finish()

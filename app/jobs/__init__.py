@@ -1,9 +1,9 @@
 """Long jobs: texts in, batch by batch on the machine's cores, and results out in order."""
 
-import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -16,6 +16,7 @@ from kbgraph.api import Connection
 from kbgraph.common.errors import ServerError
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.jobs.destination import OutputFile, write_stream
+from kbgraph.jobs.graph_state import GraphState
 from kbgraph.outputs import Format
 from kbgraph.runtime.batches import Batch, Text, batches
 
@@ -23,10 +24,12 @@ T = TypeVar("T")
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 """Takes the number of texts done before, and gives a function to call with each new number."""
 
-_WORTH_WORKERS = 3
+_BATCHES_WORTH_WORKERS = 3
 """With fewer batches than this, filling each worker's caches costs more than a second core gives."""
 _MOST_WORKERS = 16
+"""Beyond this, the one Neo4j that feeds the workers is the limit."""
 _TRIES = 3
+"""After failing this often on a server that answers, the work itself is at fault."""
 _PATIENCE = 120
 """Seconds to wait for a server that has stopped answering."""
 
@@ -65,19 +68,50 @@ def patiently(work: Callable[[], T], probe: Callable[[], object] | None = None, 
         time.sleep(0.5)
 
 
-def _chunk(job: Job, connection: Connection, reporter: Reporter, batch: Batch) -> bytes:
-    work = partial(job.work, connection, list(zip(*batch, strict=True)))
-    return job.form.encode(patiently(work, connection.knowledge_bases, reporter))
+class _BatchRunner:
+    """Turns a batch into its chunk of output. A worker is given no connection, and opens its own."""
+
+    def __init__(self, job: Job, state: GraphState | None, reporter: Reporter, connection: Connection | None) -> None:
+        self._job, self._state, self._reporter, self._connection = job, state, reporter, connection
+
+    def __call__(self, batch: Batch) -> bytes:
+        connection = self._connection = self._connection or patiently(self._job.connect, reporter=self._reporter)
+        results = patiently(partial(self._results, connection, batch), connection.knowledge_bases, self._reporter)
+        return self._job.form.encode(results)
+
+    def _results(self, connection: Connection, batch: Batch) -> Sequence[Any]:
+        with self._state.held(connection) if self._state else nullcontext():
+            return self._job.work(connection, list(zip(*batch, strict=True)))
 
 
-@contextmanager
-def _in_worker(job: Job, reporter: Reporter) -> Iterator[Callable[[Batch], bytes]]:
-    with patiently(job.connect, reporter=reporter) as connection:
-        yield partial(_chunk, job, connection, reporter)
+def _worker_count(asked: int | None, batch_count: int) -> int:
+    if asked or batch_count < _BATCHES_WORTH_WORKERS:
+        return asked or 1
+    from kbgraph.common.workers import cores
+
+    return min(cores(), _MOST_WORKERS)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _in_workers(count: int, runner: _BatchRunner, todo: Iterator[Batch]) -> Generator[bytes, None, None]:
+    from kbgraph.common.workers import WorkerLostError, Workers
+
+    try:
+        with Workers(count, runner, fork=True) as workers:
+            yield from workers.map(todo)
+    except WorkerLostError as error:
+        raise WorkerLostError(f"{error} Run the command again with fewer --jobs.") from None
+
+
+def _remembered(todo: Iterable[Batch]) -> tuple[Iterator[Batch], deque[Batch]]:
+    """The batches, and a queue that gains each one as it is taken. `itertools.tee` would hold on to dozens."""
+    taken: deque[Batch] = deque()
+
+    def each() -> Iterator[Batch]:
+        for batch in todo:
+            taken.append(batch)
+            yield batch
+
+    return each(), taken
 
 
 class _Tally:
@@ -106,33 +140,37 @@ def run(
     stream, tally = iter(texts), _Tally()
     with ExitStack() as stack:
         connection = stack.enter_context(job.connect(reporter=reporter))
+        state = None
         if isinstance(output, OutputFile):
-            loads = {"version of the knowledge bases": [kb.load for kb in connection.prepare(job.kbs)]}
+            state = GraphState.read(connection, job.kbs)
+            loads = {"version of the knowledge bases": list(state.loads.values())}
             checkpoint = stack.enter_context(output.opened({**job.settings, **loads}))
             if checkpoint.texts:
                 if tally.add(islice(stream, checkpoint.texts))[1] != checkpoint.input_digest:
                     raise output.refusal("it was begun on other texts")
                 reporter.say(f"Resuming {output.path} after {checkpoint.texts:,} texts.")
         rest = batches(stream)
-        count = workers or min(_cores(), _MOST_WORKERS)
-        first = list(islice(rest, max(count, _WORTH_WORKERS)))
-        todo = chain(first, rest)
+        first = list(islice(rest, _BATCHES_WORTH_WORKERS))
+        count = _worker_count(workers, len(first))
+        first += islice(rest, max(count - len(first), 0))
+        count = min(count, len(first))
         # Options are checked, and models read, before anything is written and before the workers are forked.
-        if len(first) > 1 or output or job.form.head:
-            connection.prepare(job.kbs)
+        # One batch for a plain stream needs none of that, and sees one state of the graph by itself.
+        if len(first) > 1 or output or job.form.head or job.form.pack:
+            state = state or GraphState.read(connection, job.kbs)
             job.work(connection, [])
-        if count > 1 and len(first) >= (2 if workers else _WORTH_WORKERS):
-            from kbgraph.jobs.workers import Workers
-
+        todo, sent = _remembered(chain(first, rest))
+        if count > 1:
             connection.close()
-            done = stack.enter_context(Workers(min(count, len(first)), partial(_in_worker, job, reporter))).map(todo)
+            runner = _BatchRunner(job, state, reporter, None)
+            chunks: Iterator[bytes] = stack.enter_context(closing(_in_workers(count, runner, todo)))
         else:
-            done = ((batch, _chunk(job, connection, reporter, batch)) for batch in todo)
+            chunks = map(_BatchRunner(job, state, reporter, connection), todo)
         show = stack.enter_context(progress(tally.texts)) if progress and len(first) > 1 else lambda texts: None
 
         def counted() -> Iterator[tuple[int, str, bytes]]:
-            for batch, chunk in done:
-                yield *tally.add(zip(*batch, strict=True)), chunk
+            for chunk in chunks:
+                yield *tally.add(zip(*sent.popleft(), strict=True)), chunk
                 show(tally.texts)
 
         if isinstance(output, OutputFile):

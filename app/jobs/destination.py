@@ -77,7 +77,7 @@ class OutputFile:
         lock = self.path.with_name(f".{self.path.name}.lock")
         with ExitStack() as stack:
             try:
-                # The workers of a job that was just killed hold its lock until their batches end.
+                # The workers of a job that was just killed hold its lock for a moment longer.
                 stack.enter_context(FileLock(lock, timeout=3))
             except Timeout:
                 raise InputError(

@@ -1,10 +1,11 @@
 """Cross-validation of the topic model. Nothing in a fold's pipeline has seen that fold's questions."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
 
 from kbgraph.classifier.corpora.examples import Example, Span
 from kbgraph.classifier.evaluation.topic_scores import predicted_spans
@@ -12,6 +13,7 @@ from kbgraph.classifier.evidence import Evidence
 from kbgraph.classifier.folds import experiment_folds, near_duplicate_groups
 from kbgraph.classifier.topics.model import TopicModel
 from kbgraph.classifier.topics.training import DEFAULT, Recipe, TopicTrainer
+from kbgraph.common.workers import Workers, cores
 from kbgraph.linker.text.tokens import Ints
 
 
@@ -57,10 +59,12 @@ def cross_validate(
     groups = near_duplicate_groups([example.text for example in examples])
     folds, trainer = experiment_folds(groups, tested, fold_count), TopicTrainer(evidence, examples, groups, recipe)
     # Each worker takes several folds, as preparing the corpus for crfsuite costs as much as a fit.
-    shares = np.array_split(np.arange(fold_count), min(cpu_count(), fold_count) if recipe.crf else 1)
-    jobs = (delayed(_predict_folds)(trainer, evidence, folds, share) for share in shares)
+    shares = np.array_split(np.arange(fold_count), min(cores(), fold_count) if recipe.crf else 1)
+    work = partial(_predict_folds, trainer, evidence, folds)
     predictions: dict[int, Prediction] = {}
-    for share, found in zip(shares, Parallel(len(shares), return_as="generator", max_nbytes=None)(jobs), strict=True):
-        predictions |= found
-        advance(len(share))
+    with ExitStack() as stack:
+        each = stack.enter_context(Workers(len(shares), work)).map(shares) if len(shares) > 1 else map(work, shares)
+        for share, found in zip(shares, each, strict=True):
+            predictions |= found
+            advance(len(share))
     return [predictions[text] for text in range(tested)]

@@ -5,19 +5,22 @@ import signal
 import subprocess
 import sysconfig
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import psutil
 import pytest
 from pyarrow import parquet
-from small_graph import KB, kb, questions, wait_for  # noqa: F401
+from small_graph import KB, alive, kb, questions, wait_for  # noqa: F401
 
 from kbgraph import InputError, ServerError, connect
 from kbgraph.cypher.server.local import LocalServer
 from kbgraph.jobs import Job, patiently, run
 from kbgraph.jobs.destination import OutputFile
+from kbgraph.jobs.graph_state import GraphChangedError
+from kbgraph.loader.loading import load_records
+from kbgraph.loader.records import Concept, Name
 from kbgraph.outputs import FormatName, result_format
 from kbgraph.results import Document
 
@@ -39,12 +42,6 @@ def parsed(lines):
 
 def command(*arguments):
     return [Path(sysconfig.get_path("scripts"), "kbgraph"), *map(str, arguments)]
-
-
-def alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @contextmanager
@@ -227,6 +224,39 @@ def test_a_resumed_job_spares_a_file_that_was_put_in_its_place(tmp_path):
     with pytest.raises(InputError, match="another file in its place"):
         write(output, TEXTS, "xlsx")
     assert output.read_text() == "precious"
+
+
+def reload(graph, name):
+    load_records(graph, name, [Concept("x:1", "drug"), Name("x:1", "zorb", "preferred")], version="1", licence="CC0")
+
+
+def test_a_job_whose_knowledge_base_is_replaced_stops_and_does_not_resume(kbgraph, request, graph, tmp_path):
+    output, link = tmp_path / "out.jsonl", ("link", "-", "--kb", KB, "--kb", "changing")
+    reload(graph, "changing")
+    with in_mid_job(output, *link) as (job, _):
+        reload(graph, "changing")
+        code, errors = finish(job)
+    assert code == 1 and "changing was loaded or unloaded during the job" in errors and "--overwrite" in errors
+    assert len(parsed(output.read_text())) <= 4_000
+    assert "another version of the knowledge bases" in kbgraph(*link, "--output", output, stdin=LINES[0]).stderr
+    request.getfixturevalue("kb").unload("changing")
+
+
+def test_only_a_change_to_a_knowledge_base_that_it_uses_stops_a_job(graph, tmp_path):
+    def work(connection, batch):
+        if batch and batch[0][0] == "q1000":
+            connection.unload("changing")
+        return [Document(id_, text, ()) for id_, text in batch]
+
+    def job(kbs, output):
+        reload(graph, "changing")
+        form = result_format(FormatName.JSONL, Document, to_file=True)
+        return run(Job(connect, work, form, {}, kbs), TEXTS, output, workers=1)
+
+    assert job([KB], tmp_path / "whole") == len(TEXTS)
+    with pytest.raises(GraphChangedError):
+        job([KB, "changing"], tmp_path / "stopped")
+    assert len(parsed((tmp_path / "stopped").read_text())) == 1_000
 
 
 def test_a_second_job_cannot_write_the_same_output(tmp_path):
