@@ -1,9 +1,13 @@
 """The knowledge bases that are in use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from kbgraph.common.errors import ServerError
 from kbgraph.cypher.graph import Graph
+
+T = TypeVar("T")
 
 FORMAT_VERSION = 1
 """Raise this when the graph's layout changes: stored knowledge bases are then built again from their records."""
@@ -40,3 +44,16 @@ class KnowledgeBase:
 def knowledge_bases(graph: Graph) -> list[KnowledgeBase]:
     """Every knowledge base in use, by name."""
     return [KnowledgeBase(**row) for row in graph.run("knowledge_bases")]
+
+
+def on_one_state(graph: Graph, work: Callable[[list[KnowledgeBase]], T]) -> T:
+    """Call `work` with the knowledge bases in use, and call it again if a load or an unload finished meanwhile.
+
+    A loader deletes a load only after taking it out of use. So if the same loads are in use after the work as before
+    it, the work saw all of their data.
+    """
+    catalogue = knowledge_bases(graph)
+    while True:
+        result = work(catalogue)
+        if catalogue == (catalogue := knowledge_bases(graph)):
+            return result

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
@@ -14,6 +14,12 @@ from neo4j.exceptions import GqlError
 
 from kbgraph.common.errors import ServerError
 from kbgraph.cypher.failures import is_lost_connection
+
+Loads = str | Sequence[str] | None
+"""The load that a query is about, or several. `query_text` writes them into it."""
+
+NO_LOAD = "0"
+"""An id that no load has, so that a query about an empty graph is still valid Cypher."""
 
 # Rows for each round trip. The driver's default is 1,000.
 _ALL, _PAGE = -1, 20_000
@@ -30,16 +36,24 @@ def _source(query: str) -> str:
     return files("kbgraph.cypher").joinpath("queries", f"{query}.cypher").read_text(encoding="utf-8")
 
 
-def query_text(query: str, load: str | None = None) -> str:
-    """The named query, with `_LOAD` in its labels and index names replaced by a load's id.
+def query_text(query: str, load: Loads = None) -> str:
+    """The named query, with the ids of loads written into it.
 
-    Neo4j seeks an index only for a label that is written out, so this one value cannot be a parameter.
+    One id replaces `_LOAD` in labels and index names. A list of ids replaces the label `Concept_LOADS`, which then
+    matches the concepts of any of those loads. Neo4j 5.26 uses an index only for a label that is written out, so these
+    values cannot be parameters.
     """
     if load is None:
         return _source(query)
+    if isinstance(load, str):
+        return _source(query).replace("_LOAD", f"_{_checked(load)}")
+    return _source(query).replace("Concept_LOADS", "|".join(f"Concept_{_checked(one)}" for one in load or [NO_LOAD]))
+
+
+def _checked(load: str) -> str:
     if not re.fullmatch(r"[0-9a-f]+", load):
         raise ValueError(f"not a load id: {load!r}")
-    return _source(query).replace("_LOAD", f"_{load}")
+    return load
 
 
 @cache
@@ -100,11 +114,11 @@ class Graph:
         """The driver, for one's own Cypher. It is replaced when the local server restarts, so do not keep it."""
         return self._connected().driver
 
-    def stream(self, query: str, load: str | None = None, /, **parameters: Any) -> Iterator[neo4j.Record]:
+    def stream(self, query: str, load: Loads = None, /, **parameters: Any) -> Iterator[neo4j.Record]:
         """The rows of a named query, in a transaction of its own, as they arrive."""
         return self._rows(query, load, parameters, at_once=False)
 
-    def run(self, query: str, load: str | None = None, /, **parameters: Any) -> list[neo4j.Record]:
+    def run(self, query: str, load: Loads = None, /, **parameters: Any) -> list[neo4j.Record]:
         """All rows of a named query, in a transaction of its own."""
         return list(self._rows(query, load, parameters, at_once=True))
 
@@ -130,7 +144,7 @@ class Graph:
             self._connection = self._connection.renewed()
             return self._connection
 
-    def _rows(self, query: str, load: str | None, parameters: dict[str, Any], at_once: bool) -> Iterator[neo4j.Record]:
+    def _rows(self, query: str, load: Loads, parameters: dict[str, Any], at_once: bool) -> Iterator[neo4j.Record]:
         may_retry = only_reads(query)
         while True:
             connection = self._connected()

@@ -66,7 +66,7 @@ def browse(
             ids += _mentioned(connection.link_many(inputs, kbs=kb))
         ids = _drawable(ids, query) if given else []
         query = query or _suitable(connection, ids)
-        address = browser_address(graph, ready_query(query, ids), url)
+        address = browser_address(graph, ready_query(graph, query, ids), url)
         password = f"the password in {graph.password_file}" if graph.password_file else "your password"
         print(address, flush=True)
         opening = "In the page that has opened," if address and _open(address) else "Open that address in a browser,"
@@ -133,12 +133,13 @@ def _drawable(ids: Sequence[str], query: Ready | None) -> list[str]:
 
 def _suitable(connection: "Connection", ids: Sequence[str]) -> Ready:
     from kbgraph.collection.exploring import paths_between
+    from kbgraph.collection.saving import any_saved
 
     if ids:
         kbs = [concept.kb for concept in paths_between(connection.graph, ids).concepts if concept.id in ids]
         # With one concept in each knowledge base, there are no paths to speak of.
         return Ready.NEIGHBOURHOOD if len(set(kbs)) == len(kbs) else Ready.PATHS
-    if connection.graph.run("explore/saved"):
+    if any_saved(connection.graph):
         return Ready.SAVED
     if not connection.knowledge_bases():
         say("The graph is empty. `kbgraph load starter` gives it something to show.")

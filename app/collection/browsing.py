@@ -15,7 +15,7 @@ _NEIGHBOURS_DRAWN = 10
 
 
 class Ready(StrEnum):
-    """Each is the file `ready_NAME.cypher`."""
+    """A ready query. Each is the file `cypher/queries/explore/NAME.cypher`."""
 
     PATHS = "paths"
     NEIGHBOURHOOD = "neighbourhood"
@@ -37,12 +37,18 @@ def cypher_string(text: str) -> str:
     return "'" + re.sub(r"['\\]", r"\\\g<0>", text) + "'"
 
 
-def ready_query(query: Ready, ids: Sequence[str] = ()) -> str:
-    """The query with its values written in, ready to paste."""
-    from kbgraph.cypher.graph import query_text
+def ready_query(graph: "Graph", query: Ready, ids: Sequence[str] = ()) -> str:
+    """The query with its values and the loads in use written in, ready to paste."""
+    from kbgraph.cypher.catalogue import knowledge_bases
+    from kbgraph.cypher.graph import NO_LOAD, query_text
 
+    name, loads = f"explore/{query}", [kb.load for kb in knowledge_bases(graph)]
+    if query is Ready.SAMPLE:
+        text = "UNION ALL\n".join(query_text(name, load) for load in loads or [NO_LOAD])
+    else:
+        text = query_text(name, loads)
     values = {"ids": f"[{', '.join(map(cypher_string, ids))}]", "limit": str(_NEIGHBOURS_DRAWN)}
-    return re.sub(r"\$(\w+)", lambda parameter: values[parameter[1]], query_text(f"explore/{query}")).strip()
+    return re.sub(r"\$(\w+)", lambda parameter: values[parameter[1]], text).strip()
 
 
 def username(graph: "Graph") -> str:
@@ -58,7 +64,10 @@ def check_browser_url(url: str | None) -> None:
 
 
 def browser_address(graph: "Graph", cypher: str, url: str | None = None) -> str | None:
-    """None if it is not known where Browser is. `url` says where, and its own parameters are kept."""
+    """An address that opens Neo4j Browser with `cypher` in its editor, or None if it is not known where Browser is.
+
+    `url` says where Browser is. Its own query parameters are kept.
+    """
     if not (url := url or graph.browser_url):
         return None
     page = urlsplit(url)

@@ -4,18 +4,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
+from neo4j import Record
 from neo4j.graph import Node
 
-from kbgraph.cypher.catalogue import knowledge_bases
+from kbgraph.cypher.catalogue import KnowledgeBase, on_one_state
 from kbgraph.cypher.graph import Graph
 
 MOST_CONCEPTS = 50
-"""A drawing of more cannot be read, and finding the paths takes time in the square of this."""
+"""The most concepts in one drawing. More cannot be read, and the time to find their paths grows quadratically."""
 
 
 @dataclass(frozen=True, slots=True)
-class Concept:
+class StoredConcept:
     """A concept as its knowledge base holds it. `type` is None for one that is not medical."""
 
     id: str
@@ -29,17 +31,17 @@ class Concept:
 
 @dataclass(frozen=True, slots=True)
 class Neighbours:
-    """The first of the `total` concepts, by name, that one relation leads to (`outgoing`) or comes from."""
+    """A concept's neighbours by one relation and direction. `concepts` holds the first of the `total`, by name."""
 
     relation: str
     outgoing: bool
     total: int
-    concepts: tuple[Concept, ...]
+    concepts: tuple[StoredConcept, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Neighbourhood:
-    concept: Concept
+    concept: StoredConcept
     neighbours: tuple[Neighbours, ...]
 
 
@@ -54,26 +56,35 @@ class Edge:
 
 @dataclass(frozen=True, slots=True)
 class Subgraph:
-    concepts: tuple[Concept, ...]
+    concepts: tuple[StoredConcept, ...]
     relations: tuple[Edge, ...]
 
 
-def _concept(node: Node) -> Concept:
+def _concept(node: Node) -> StoredConcept:
     lists = tuple(node.get("semantic_types", ())), tuple(node.get("xrefs", ()))
-    return Concept(node["id"], node["kb"], node["name"], node.get("type"), node.get("definition"), *lists)
+    return StoredConcept(node["id"], node["kb"], node["name"], node.get("type"), node.get("definition"), *lists)
+
+
+def _rows(graph: Graph, query: str, **parameters: Any) -> list[Record]:
+    """Run a query on the concepts of all knowledge bases in use."""
+    return on_one_state(graph, lambda catalogue: graph.run(query, [kb.load for kb in catalogue], **parameters))
 
 
 def resolve(graph: Graph, id: str, kbs: Collection[str] | None = None) -> list[str]:
     """The concepts that an id means: the one that has it, or else those that have it as an xref or in another case."""
-    loads = [kb.load for kb in knowledge_bases(graph) if not kbs or kb.name in kbs]
-    if any(graph.run("load/concepts_by_id", load, ids=[id]) for load in loads):
-        return [id]
-    return list(dict.fromkeys(row["id"] for load in loads for row in graph.run("concept_ids", load, id=id)))
+
+    def find(catalogue: list[KnowledgeBase]) -> list[str]:
+        loads = [kb.load for kb in catalogue if not kbs or kb.name in kbs]
+        if any(graph.run("load/concepts_by_id", load, ids=[id]) for load in loads):
+            return [id]
+        return list(dict.fromkeys(row["id"] for load in loads for row in graph.run("concept_ids", load, id=id)))
+
+    return on_one_state(graph, find)
 
 
 def neighbourhoods(graph: Graph, id: str, kbs: Collection[str] | None = None, limit: int = 25) -> list[Neighbourhood]:
     """Each knowledge base's concept with this id or xref, and up to `limit` neighbours for each of its relations."""
-    rows = graph.run("explore/neighbourhood", ids=resolve(graph, id, kbs), limit=limit)
+    rows = _rows(graph, "explore/neighbourhood", ids=resolve(graph, id, kbs), limit=limit)
     found = []
     for node, groups in groupby(rows, itemgetter("concept")):
         neighbours = tuple(
@@ -88,7 +99,7 @@ def neighbourhoods(graph: Graph, id: str, kbs: Collection[str] | None = None, li
 
 def paths_between(graph: Graph, ids: Sequence[str], kbs: Collection[str] | None = None) -> Subgraph:
     """These concepts, the paths of one or two steps between them, and a parent of each that has none."""
-    rows = graph.run("explore/paths", ids=list(ids))
+    rows = _rows(graph, "explore/paths", ids=list(ids))
     paths = [path for row in rows for path in row["paths"] if not kbs or all(node["kb"] in kbs for node in path.nodes)]
     asked = [row["concept"] for row in rows if not kbs or row["concept"]["kb"] in kbs]
     nodes = dict.fromkeys([*asked, *(node for path in paths for node in path.nodes)])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kbgraph.common.errors import InputError
-from kbgraph.cypher.catalogue import knowledge_bases
+from kbgraph.cypher.catalogue import KnowledgeBase, on_one_state
 from kbgraph.cypher.graph import Graph
 from kbgraph.results import Document, DocumentId
 
@@ -52,9 +52,8 @@ def save_documents(graph: Graph, documents: Sequence[Document]) -> None:
     """Saving a document again replaces its mentions."""
     rows = list({row["key"]: row for row in map(_properties, documents)}.values())
     graph.run("documents/document_constraint")
-    catalogue = None
-    # A load that finishes meanwhile has not seen these documents, so they are joined to it here.
-    while catalogue != (catalogue := knowledge_bases(graph)):
+
+    def save(catalogue: list[KnowledgeBase]) -> None:
         graph.run("documents/save_documents", documents=rows)
         for knowledge_base in catalogue:
             graph.run(
@@ -63,6 +62,14 @@ def save_documents(graph: Graph, documents: Sequence[Document]) -> None:
                 keys=[row["key"] for row in rows],
                 kb=knowledge_base.name,
             )
+
+    # A load that finishes meanwhile has not seen these documents, so they are saved again, and joined to it.
+    on_one_state(graph, save)
+
+
+def any_saved(graph: Graph) -> bool:
+    [row] = graph.run("documents/any_saved")
+    return bool(row["any_saved"])
 
 
 def saved_documents(graph: Graph) -> Iterator[SavedDocument]:
@@ -83,4 +90,5 @@ def forget_all_documents(graph: Graph) -> int:
 
 
 def _forget(graph: Graph, keys: list[str] | None) -> int:
-    return int(graph.run("documents/forget_documents", keys=keys)[0]["deleted"])
+    [row] = graph.run("documents/forget_documents", keys=keys)
+    return int(row["deleted"])

@@ -102,7 +102,8 @@ class Operations:
         found = await asyncio.to_thread(paths_between, graph, body.ids, self._kbs)
         # Only ids that the graph itself holds go into the query.
         known = list(dict.fromkeys(concept.id for concept in found.concepts if concept.id in body.ids))
-        address = browser_address(graph, ready_query(Ready.PATHS, known), self._browser_url)
+        cypher = await asyncio.to_thread(ready_query, graph, Ready.PATHS, known)
+        address = browser_address(graph, cypher, self._browser_url)
         types = {tui: SEMANTIC_TYPES.get(tui, tui) for concept in found.concepts for tui in concept.semantic_types}
         return schemas.Drawing(graph=found, semantic_types=types, browser_url=address)
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import sys
 from urllib.parse import parse_qs, urlsplit
@@ -55,7 +56,7 @@ def steps(paths):
 @pytest.fixture
 def ready(graph):
     """Runs a ready query as Neo4j Browser gets it."""
-    return lambda query, *names: run(graph, ready_query(query, [f"WARD:{name}" for name in names]))
+    return lambda query, *names: run(graph, ready_query(graph, query, [f"WARD:{name}" for name in names]))
 
 
 @settings(max_examples=12)
@@ -69,6 +70,19 @@ def test_any_id_stays_a_string_in_a_query(graph, texts):
 
 def test_no_ready_query_writes():
     assert all(only_reads(f"explore/{query}") for query in Ready)
+
+
+@pytest.mark.parametrize("query", Ready)
+def test_no_ready_query_matches_a_dynamic_label(graph, query):
+    """Neo4j 5.26 would scan every node for it."""
+    assert not re.search(r":\$|\$(any|all)?\(", ready_query(graph, query, ["WARD:asthma"]))
+
+
+@pytest.mark.parametrize("query", [query for query in Ready if query.least_concepts])
+def test_a_ready_query_finds_its_concepts_by_index(graph, query):
+    plan = str(graph.driver.execute_query("EXPLAIN " + ready_query(graph, query, ["WARD:asthma"])).summary.plan)
+    assert "NodeIndexSeek" in plan
+    assert "Scan@" not in plan
 
 
 def test_paths_join_concepts_directly_or_through_another(graph):
@@ -123,7 +137,7 @@ def test_a_load_that_is_not_in_use_is_not_shown(graph, ready, saved):
     run(
         graph,
         """MATCH (asthma:Concept {id: 'WARD:asthma'}), (document:KbgraphDocument {id: 'q1'})
-           CREATE (early:Concept:Kbgraph:Concept_0 {id: 'WARD:asthma', kb: 'early', name: 'Too early'}),
+           CREATE (early:Concept:Kbgraph:Concept_1 {id: 'WARD:asthma', kb: 'early', name: 'Too early'}),
                   (asthma)-[:SAME_AS]->(early), (early)-[:SAME_AS]->(asthma),
                   (document)-[:MENTIONS {topic: true}]->(early)""",
     )
@@ -131,7 +145,7 @@ def test_a_load_that_is_not_in_use_is_not_shown(graph, ready, saved):
         for query in Ready:
             assert "Too early" not in str([row.data() for row in ready(query, "asthma", "cough")]), query
     finally:
-        run(graph, "MATCH (early:Concept_0) DETACH DELETE early")
+        run(graph, "MATCH (early:Concept_1) DETACH DELETE early")
 
 
 def test_saving_twice_doubles_nothing(kb, ready, saved):
@@ -195,8 +209,8 @@ def test_browse_opens_on_a_files_concepts_and_keeps_its_text_out(browse, graph, 
         (["WARD:asthma", "salbutamol", "--query", "coherence"], Ready.COHERENCE, ["WARD:asthma", "WARD:salbutamol"]),
     ],
 )
-def test_browse_takes_a_term_a_text_or_ids(browse, words, query, ids):
-    assert query_of(browse(*words)) == ready_query(query, ids)
+def test_browse_takes_a_term_a_text_or_ids(browse, graph, words, query, ids):
+    assert query_of(browse(*words)) == ready_query(graph, query, ids)
 
 
 @linux_only
@@ -209,7 +223,7 @@ def test_browse_alone_opens_the_users_browser_on_the_saved_documents(kbgraph, gr
     browser = [sys.executable, "-c", "import sys; open(sys.argv[1], 'w').write(sys.argv[2])", str(tmp_path / "opened")]
     done = kbgraph("browse", env={"BROWSER": f"{shlex.join(browser)} %s"})
     assert (tmp_path / "opened").read_text() == done.stdout.strip()
-    assert query_of(done) == ready_query(Ready.SAVED)
+    assert query_of(done) == ready_query(graph, Ready.SAVED)
     assert parse_qs(urlsplit(done.stdout).query)["connectURL"] == [graph.uri.replace("//", "//neo4j@")]
 
 

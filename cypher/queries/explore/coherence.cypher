@@ -1,7 +1,7 @@
 // Why concepts cohere: the relations between them, and those between their semantic types.
-MATCH (kb:KnowledgeBase:Kbgraph) UNWIND $ids AS id
-MATCH (concept:Concept:$('Concept_' + kb.load) {id: id})
-WITH kb, collect(DISTINCT concept) AS concepts
+UNWIND $ids AS id
+MATCH (concept:Concept_LOADS {id: id})
+WITH concept.kb AS kb, collect(DISTINCT concept) AS concepts
 UNWIND concepts AS subject UNWIND [other IN concepts WHERE other <> subject] AS object
 RETURN subject, object,
   COLLECT { MATCH path = (subject)-->(object) RETURN path } AS triples,

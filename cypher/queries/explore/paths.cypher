@@ -1,6 +1,6 @@
 // Concepts and the paths of one or two steps between them. One with no such path gets its narrowest parent.
-MATCH (kb:KnowledgeBase:Kbgraph) UNWIND $ids AS id
-MATCH (concept:Concept:$('Concept_' + kb.load) {id: id})
+UNWIND $ids AS id
+MATCH (concept:Concept_LOADS {id: id})
 WITH collect(DISTINCT concept) AS concepts UNWIND concepts AS concept
 WITH concept,
   COLLECT { UNWIND concepts AS other MATCH path = (concept)--(other) RETURN path } +

@@ -1,0 +1,2 @@
+// Whether any document is saved.
+RETURN EXISTS { (:KbgraphDocument) } AS any_saved
