@@ -17,7 +17,7 @@ from kbgraph.common.progress import Reporter
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
 from kbgraph.cypher.graph import Graph
-from kbgraph.linker.pipeline import DEFAULT_STEPS, Knowledge, Steps
+from kbgraph.linker.pipeline import DEFAULT_STEPS, Linker, Steps
 from kbgraph.linker.text.analysis import Analysis, Analyzer, shipped_tagger
 from kbgraph.loader import loading
 from kbgraph.loader.reports import LoadReport
@@ -64,7 +64,7 @@ class Connection:
         self,
         texts: Iterable[Text],
         kbs: Sequence[str] | None,
-        work: Callable[[Sequence[DocumentId], Analysis, Knowledge], list[T]],
+        work: Callable[[Sequence[DocumentId], Analysis, Linker], list[T]],
     ) -> Iterator[T]:
         for batch in batches(texts, overlap.SCALE):
             yield from self._snapshots.read(kbs, partial(overlap.in_halves, batch, analyzer=self._analyzer, work=work))
@@ -117,7 +117,7 @@ class Connection:
     ) -> Evidence:
         """What the linker finds in a corpus, as the arrays that models are trained and evaluated on."""
         analysis = self._analyzer.analyze([checked(text) for text in texts])
-        return gather(analysis, self._snapshots.read(kbs, lambda knowledge: knowledge.entities(analysis, steps)))
+        return gather(analysis, self._snapshots.read(kbs, lambda linker: linker.entities(analysis, steps)))
 
     def save(self, documents: Document | Iterable[Document]) -> None:
         """Store documents and their mentions in the graph. No other call stores any text."""

@@ -12,12 +12,12 @@ from kbgraph.classifier.topics.model import TopicModel, Topics
 from kbgraph.classifier.topics.span_types import guess_types
 from kbgraph.explanation import explain_link, topic_features
 from kbgraph.linker.assertion import negated, of_another
-from kbgraph.linker.entities import covered
+from kbgraph.linker.learning.arrays import Ints, appended, covered, prefix_sums
 from kbgraph.linker.mentions.name_rules import is_generic
 from kbgraph.linker.ranking.coherence import Link
 from kbgraph.linker.ranking.confidence import confidence
 from kbgraph.linker.text.english import Listed
-from kbgraph.linker.text.tokens import Ints, Tokens, appended, running
+from kbgraph.linker.text.tokens import Tokens
 from kbgraph.linker.text.words import Is
 from kbgraph.results import Entity, LinkedConcept, Term
 
@@ -34,12 +34,12 @@ class _Spans:
 
 def _unknown_terms(tokens: Tokens, terms: TermSpans, first: Ints, stop: Ints) -> TermSpans:
     """The terms that overlap none of these spans and name something: neither "doctor" nor "rare disease" does."""
-    taken = running(covered(len(tokens), first, stop))
+    taken = prefix_sums(covered(len(tokens), first, stop))
     free = taken[terms.stop] == taken[terms.first]
     first, stop, words = terms.first[free], terms.stop[free], tokens.words
     generic = is_generic(words.traits["key"])
     specific = ~generic & ((words.traits["flags"] & Is.LETTERS) > 0) & (words.traits["length"] > 1)
-    technical = running((specific & ((words.english["listed"] & Listed.EVERYDAY) == 0))[tokens.word])
+    technical = prefix_sums((specific & ((words.english["listed"] & Listed.EVERYDAY) == 0))[tokens.word])
     named = specific[tokens.word[stop - 1]] | (technical[stop] > technical[first])
     return TermSpans(first[named], stop[named])
 
@@ -52,7 +52,7 @@ def _final_spans(evidence: Evidence, topics: Topics, terms: TermSpans) -> _Spans
     chosen = chosen[candidates.first[chosen] >= np.append(0, candidates.stop[chosen][:-1])]
     topic_first, topic_stop, heads = candidates.first[chosen], candidates.stop[chosen], candidates.heads[chosen]
     rest = np.flatnonzero(np.bincount(heads + 1, minlength=len(entities) + 1)[1:] == 0)
-    in_topic = running(covered(size, topic_first, topic_stop))
+    in_topic = prefix_sums(covered(size, topic_first, topic_stop))
     clear = in_topic[entities.wide_stop[rest]] == in_topic[entities.wide_first[rest]]
     first = np.where(clear, entities.wide_first[rest], entities.first[rest])
     stop = np.where(clear, entities.wide_stop[rest], entities.stop[rest])

@@ -11,7 +11,7 @@ from kbgraph.linker.mentions.correction import read
 from kbgraph.linker.mentions.matching import LOOSE_DISCOUNT, RESPELLED_DISCOUNT
 from kbgraph.linker.mentions.name_rules import GENERIC_WORDS, needs_support, objection, prior
 from kbgraph.linker.mentions.runs import how_written, roles
-from kbgraph.linker.pipeline import Knowledge
+from kbgraph.linker.pipeline import Linker
 from kbgraph.linker.text.analysis import Analyzer
 
 _HITS = 50
@@ -56,17 +56,17 @@ def _matches(index: NameIndex, term: str, keys: list[str], written: int) -> list
     return matches
 
 
-def look_up(term: str, knowledge: Knowledge, analyzer: Analyzer, limit: int) -> list[Match]:
+def look_up(term: str, linker: Linker, analyzer: Analyzer, limit: int) -> list[Match]:
     """Each concept's best match, best first."""
     analysis = analyzer.analyze([term])
-    reading = read(analysis.tokens, knowledge.speller)
-    if not 0 < len(reading) <= LONGEST_NAME:
-        raise InputError(f"A term has 1 to {LONGEST_NAME} words, and this has {len(reading)}. Use `link` for a text.")
-    written = int(how_written(roles(analysis, reading), np.array([0]), np.array([len(reading)]))[0])
-    surface = analysis.tokens.covered(reading.first[0], reading.stop[-1])
-    matches = [match for index in knowledge.indexes for match in _matches(index, surface, list(reading.keys), written)]
-    if reading.respelled.any():
-        note = f"read as {' '.join(reading.keys)!r}; "
+    words_ = read(analysis.tokens, linker.speller)
+    if not 0 < len(words_) <= LONGEST_NAME:
+        raise InputError(f"A term has 1 to {LONGEST_NAME} words, and this has {len(words_)}. Use `link` for a text.")
+    written = int(how_written(roles(analysis, words_), np.array([0]), np.array([len(words_)]))[0])
+    surface = analysis.tokens.covered(words_.first[0], words_.stop[-1])
+    matches = [match for index in linker.indexes for match in _matches(index, surface, list(words_.keys), written)]
+    if words_.respelled.any():
+        note = f"read as {' '.join(words_.keys)!r}; "
         matches = [replace(m, score=round(m.score * RESPELLED_DISCOUNT, 3), reason=note + m.reason) for m in matches]
     best: dict[tuple[str, str], Match] = {}
     for match in sorted(matches, key=lambda m: (not m.usable, -m.score, -m.prior, m.id, m.matched_name)):

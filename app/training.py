@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kbgraph.classifier.corpora import Corpus, read_corpus
 from kbgraph.classifier.corpora.tasks import Task
-from kbgraph.classifier.evaluation.experiment import Linker
+from kbgraph.classifier.evaluation.experiment import EvidenceSource
 from kbgraph.classifier.folds import near_duplicate_groups
 from kbgraph.classifier.terms.model import TermModel
 from kbgraph.classifier.terms.training import TermTrainer
@@ -41,7 +41,11 @@ def naming(corpus: Corpus) -> Iterator[None]:
 
 
 def train(
-    connection: Linker, corpora: Sequence[Corpus], *, kbs: Sequence[str] | None = None, reporter: Reporter = SILENT
+    connection: EvidenceSource,
+    corpora: Sequence[Corpus],
+    *,
+    kbs: Sequence[str] | None = None,
+    reporter: Reporter = SILENT,
 ) -> TopicModel | TermModel:
     """A model of the corpora's task, to `save`. Linked mentions train a term model."""
     task = corpora[0].task

@@ -1,4 +1,4 @@
-"""Train a `Chain` with crfsuite, and take its weights out as arrays."""
+"""Train a `Crf` with crfsuite, and take its weights out as arrays."""
 
 import tempfile
 from collections.abc import Iterable
@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import pycrfsuite
 
-from kbgraph.linker.learning.crf import BEGIN, INSIDE, OUTSIDE, Chain, Features
+from kbgraph.linker.learning.arrays import Bools, Ints
+from kbgraph.linker.learning.crf import BEGIN, INSIDE, OUTSIDE, Crf, Features
 from kbgraph.linker.learning.weights import Weights, buckets
-from kbgraph.linker.text.tokens import Bools, Ints, Tokens
+from kbgraph.linker.text.tokens import Tokens
 
 _NEVER = -30.0
 
@@ -27,7 +28,7 @@ def span_labels(tokens: Tokens, spans: Iterable[tuple[int, int]]) -> Ints:
     return labels
 
 
-class ChainTrainer:
+class CrfTrainer:
     """Holds a corpus in crfsuite's form, which takes as long to make as one fit, for any number of fits."""
 
     def __init__(self, tokens: Tokens, features: Features, labels: Ints, label_count: int) -> None:
@@ -40,7 +41,7 @@ class ChainTrainer:
             for low, high in pairwise(tokens.sentence_bounds.tolist())
         ]
 
-    def fit(self, texts: Bools | None = None, *, l1: float, l2: float, iterations: int) -> Chain:
+    def fit(self, texts: Bools | None = None, *, l1: float, l2: float, iterations: int) -> Crf:
         """Fit on the chosen texts, or on all. Nothing of the others reaches the model."""
         trainer = pycrfsuite.Trainer(verbose=False)
         for text, items, labels in self._sentences:
@@ -62,4 +63,4 @@ class ChainTrainer:
         places, rows = np.unique(cells[:, 0], return_inverse=True)
         weights = np.zeros((len(places), self._label_count))
         weights[rows, cells[:, 1]] = list(model.state_features.values())
-        return Chain(Weights(places, weights), transitions)
+        return Crf(Weights(places, weights), transitions)

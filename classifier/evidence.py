@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from kbgraph.common.vocabulary import ENTITY_TYPES, NAME_KINDS
 from kbgraph.linker.entities import Entities
-from kbgraph.linker.learning.weights import Column, pair
+from kbgraph.linker.learning.arrays import Column, Ints, appended
+from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.ranking.coherence import Link
 from kbgraph.linker.text.analysis import Analysis
 from kbgraph.linker.text.english import word_hash
-from kbgraph.linker.text.tokens import Ints, Tokens, appended
+from kbgraph.linker.text.tokens import Tokens
 
 TYPE_CODES: dict[str | None, int] = {name: code for code, name in enumerate(ENTITY_TYPES, 1)}
 _KIND_CODES = {name: code for code, name in enumerate(NAME_KINDS, 1)}
@@ -71,7 +72,7 @@ def gather(analysis: Analysis, entities: Entities) -> Evidence:
 
 def repeats(*columns: Column) -> tuple[Ints, Ints]:
     """For each row, how many rows have the same values, and how many of those come before it."""
-    values = pair(*columns)
+    values = cross_features(*columns)
     order = np.argsort(values, kind="stable")
     ordered, position = values[order], np.arange(len(values))
     opens = np.ones(len(values), np.bool_)

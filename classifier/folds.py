@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import radius_neighbors_graph
 
 from kbgraph.common.errors import InputError
-from kbgraph.linker.text.tokens import Ints
+from kbgraph.linker.learning.arrays import Ints
 
 _NEAR = 0.3  # a cosine distance between bags of words and word pairs
 

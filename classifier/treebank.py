@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from kbgraph.classifier.crf_training import ChainTrainer
+from kbgraph.classifier.crf_training import CrfTrainer
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import word_key
-from kbgraph.linker.learning.weights import pair
+from kbgraph.linker.learning.arrays import Ints
+from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.text.analysis import Tag, Tagger, tagger_features, universal_tag
 from kbgraph.linker.text.english import word_hash
-from kbgraph.linker.text.tokens import Ints, Tokens, tokenize
+from kbgraph.linker.text.tokens import Tokens, tokenize
 from kbgraph.linker.text.words import Is
 
 
@@ -61,10 +62,10 @@ def _align(sentences: list[Sentence], tokens: Tokens) -> tuple[Ints, list[str | 
 def train_tagger(sentences: list[Sentence]) -> Tagger:
     tokens = tokenize([sentence.text for sentence in sentences])
     tags, lemmas = _align(sentences, tokens)
-    chain = ChainTrainer(tokens, tagger_features(tokens), tags, len(Tag)).fit(l1=0.2, l2=0.1, iterations=80)
+    chain = CrfTrainer(tokens, tagger_features(tokens), tags, len(Tag)).fit(l1=0.2, l2=0.1, iterations=80)
     votes: defaultdict[int, Counter[int]] = defaultdict(Counter)
     keys: dict[int, int] = {}
-    uses = pair(tokens.trait("form"), tags).tolist()
+    uses = cross_features(tokens.trait("form"), tags).tolist()
     for use, key, lemma in zip(uses, tokens.trait("key").tolist(), lemmas, strict=True):
         if lemma and lemma.isalpha():
             votes[use][word_hash(word_key(lemma))] += 1

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kbgraph.linker.entities import covered
-from kbgraph.linker.learning.weights import Column, pair
+from kbgraph.linker.learning.arrays import Bools, Column, Ints, appended, covered
+from kbgraph.linker.learning.segments import Segments
+from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.text.analysis import Analysis, Tag
-from kbgraph.linker.text.tokens import Bools, Ints, appended, latest, shifted
 from kbgraph.linker.text.words import Is, key_set
 
 _DENYING = """no not never without neither nor none nobody deny denied denying
@@ -57,13 +57,19 @@ _MY, _MINE, _ME = map(key_set, ("my", "mine", "myself"))
 
 def _unasserted(analysis: Analysis, opens: Bools, listing: Bools) -> Bools:
     """Where a denial is only supposed, asked about or advised: "if no fever", "can it heal without surgery"."""
-    key = analysis.tokens.trait("key")
+    tokens = analysis.tokens
+    key = tokens.trait("key")
     supposing = _SUPPOSING(key) & ~analysis.tagged(Tag.ADP)
     # A new subject ends the supposition, unless it is the supposition's own: "if I have no fever".
-    fresh = listing | opens | (_SUBJECTS(key) & ~shifted(supposing, -1))
-    place = latest(supposing)
-    supposed = (place >= 0) & (place >= latest(fresh)) & (np.arange(len(key)) - place <= 7) & ~opens
-    return supposed | (opens & _INVERTED(key)) | (shifted(_WHETHER(key), -2) & shifted(listing, -1))
+    fresh = listing | opens | (_SUBJECTS(key) & ~tokens.shifted(supposing, -1))
+    place = tokens.by_text.previous_true_index(supposing)
+    supposed = (
+        (place >= 0)
+        & (place >= tokens.by_text.previous_true_index(fresh))
+        & (np.arange(len(key)) - place <= 7)
+        & ~opens
+    )
+    return supposed | (opens & _INVERTED(key)) | (tokens.shifted(_WHETHER(key), -2) & tokens.shifted(listing, -1))
 
 
 def negated(analysis: Analysis, first: Ints, stop: Ints) -> Bools:
@@ -76,11 +82,11 @@ def negated(analysis: Analysis, first: Ints, stop: Ints) -> Bools:
     opens[tokens.sentence_bounds[:-1]] = True
 
     def after(marked: Bools) -> Bools:
-        return shifted(marked, -1) & ~opens
+        return tokens.shifted(marked, -1) & ~opens
 
     in_entity = covered(size, first, stop)
     ruled_out = _OUT(key) & after(_RULED(key))
-    denial = (_DENIALS(key) | (_O(key) & shifted(_W(key), -2))) & ~in_entity
+    denial = (_DENIALS(key) | (_O(key) & tokens.shifted(_W(key), -2))) & ~in_entity
     denial |= ruled_out | (_FOR(key) & after(_NEGATIVE(key))) | (_OF(key) & after(_FREE(key)))
     mark = (tokens.flags & (Is.SEPARATOR | Is.JOINER)) > 0
     listing = mark | tagged(Tag.CCONJ)
@@ -91,14 +97,19 @@ def negated(analysis: Analysis, first: Ints, stop: Ints) -> Bools:
     passes |= believing | ((after(believing) | after(after(believing))) & tagged(Tag.PRON, Tag.AUX, Tag.SCONJ))
     # A list goes on only from one of its items: not in "No, asthma is ..." or "no fever and have a cough".
     passes &= ~(mark & after(denial)) & ~(after(listing) & tagged(Tag.VERB, Tag.AUX, Tag.ADV) & ~in_entity)
-    passes &= ~_AND(key) | ~shifted(tagged(Tag.DET), 1)
-    reached = latest(denial)[first] > latest((~passes & ~denial) | shifted(opens, 1))[first]
+    passes &= ~_AND(key) | ~tokens.shifted(tagged(Tag.DET), 1)
+    reached = (
+        tokens.by_text.previous_true_index(denial)[first]
+        > tokens.by_text.previous_true_index((~passes & ~denial) | tokens.shifted(opens, 1))[first]
+    )
     new_clause = after(listing)[first] & appended(tagged(Tag.AUX) & ~opens, False)[stop]
     reached &= ~appended(_NOT_DENIED(key) & tagged(Tag.NOUN) & ~opens, False)[stop]  # "no pain relief"
 
     # Or the verdict follows: "HIV was negative", "lupus has been ruled out", "surgery is not needed".
-    verdict = appended((_NEGATIVE(key) & ~shifted(_FOR(key), 1) | shifted(ruled_out, 1) | _GONE(key)) & ~opens, False)
-    verdict[:-1] |= _DENIALS(key) & shifted(_PRESENT(key), 1) & ~opens
+    verdict = appended(
+        (_NEGATIVE(key) & ~tokens.shifted(_FOR(key), 1) | tokens.shifted(ruled_out, 1) | _GONE(key)) & ~opens, False
+    )
+    verdict[:-1] |= _DENIALS(key) & tokens.shifted(_PRESENT(key), 1) & ~opens
     linking = appended(_COPULAS(key) & ~opens, False)
     place = stop
     for _ in range(4):
@@ -120,31 +131,40 @@ def of_another(analysis: Analysis, first: Ints, identity: Column) -> Bools:
     position, sentence = np.arange(size), tokens.sentence_of
 
     def lately(marked: Bools, reach: int) -> Bools:
-        place = latest(marked)
+        place = tokens.by_text.previous_true_index(marked)
         near: Bools = (place >= text_first) & (position - place <= reach)
         return near
 
     noun_phrase = tagged(Tag.NOUN, Tag.ADJ, Tag.NUM) | ((tokens.flags & Is.JOINER) > 0)
-    phrase_opener = latest(~noun_phrase)
+    phrase_opener = tokens.by_text.previous_true_index(~noun_phrase)
     owned = (phrase_opener >= text_first) & _OWNERS(key)[phrase_opener]
-    had = (phrase_opener > text_first) & shifted(_HAVE(key), -1)[phrase_opener] & tagged(Tag.DET)[phrase_opener]
-    kin = people & (owned | had | (phrase_opener < text_first) | shifted(_MINE(key), 2))
+    had = (phrase_opener > text_first) & tokens.shifted(_HAVE(key), -1)[phrase_opener] & tagged(Tag.DET)[phrase_opener]
+    kin = people & (owned | had | (phrase_opener < text_first) | tokens.shifted(_MINE(key), 2))
     # "He" is the doctor, unless the text has brought in someone else.
-    pronoun = third_person & ((latest(kin) >= text_first) | (latest(_CLINICIANS(key)) < text_first))
+    pronoun = third_person & (
+        (tokens.by_text.previous_true_index(kin) >= text_first)
+        | (tokens.by_text.previous_true_index(_CLINICIANS(key)) < text_first)
+    )
     other = kin | pronoun
     writer = lately(_FIRST_PERSON(key), 3) & (_UNDERGOING(key) | (_HAVE(key) & tagged(Tag.VERB))) & ~lately(other, 2)
     in_entity = np.zeros(size, np.bool_)
     in_entity[first] = True
     writer |= _ME(key) | (in_entity & (phrase_opener >= text_first) & _MY(key)[phrase_opener] & ~lately(kin, 3))
 
-    last_other, last_writer = latest(other)[first], np.where(writer[first], first, latest(writer)[first])
+    last_other, last_writer = (
+        tokens.by_text.previous_true_index(other)[first],
+        np.where(writer[first], first, tokens.by_text.previous_true_index(writer)[first]),
+    )
     cue = np.maximum(last_other, last_writer)
     # Before anyone is spoken of, as in a subject line, the next person counts.
-    next_other, next_writer = (size - 1 - latest(marked[::-1])[::-1][first] for marked in (other, writer))
+    next_other, next_writer = (
+        size - 1 - Segments(size - tokens.text_bounds[::-1]).previous_true_index(marked[::-1])[::-1][first]
+        for marked in (other, writer)
+    )
     ahead = (next_other < text_stop[first]) & (next_other < next_writer)
     another = np.where(cue >= text_first[first], last_other > last_writer, ahead)
     direct = (cue >= text_first[first]) & (sentence[cue] == sentence[first])
-    group = np.unique(pair(identity, tokens.text[first]), return_inverse=True)[1]
+    group = np.unique(cross_features(identity, tokens.text[first]), return_inverse=True)[1]
     theirs, mine = (np.bincount(group, direct & side)[group] > 0 for side in (another, ~another))
     result: Bools = np.where(direct | (theirs == mine), another, theirs)
     return result

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kbgraph.linker.learning.arrays import Bools, Ints, appended, covered
 from kbgraph.linker.ranking.coherence import Link
 from kbgraph.linker.text.analysis import Analysis, Tag
 from kbgraph.linker.text.english import Listed
-from kbgraph.linker.text.tokens import Bools, Ints, appended, shifted
-from kbgraph.linker.text.words import Is, key_set
+from kbgraph.linker.text.words import Is, listed_in
 
-_GENERIC_HEADS = key_set("syndrome disease condition disorder")
-_NOT_MODIFIERS = key_set("other same more most many much few several own such any possible good best new first last")
+_GENERIC_HEADS = listed_in("generic_heads")
+_NOT_MODIFIERS = listed_in("not_modifiers")
 _MOST_MODIFIERS = 4
 
 
@@ -108,11 +108,6 @@ def merge(links: Sequence[Link]) -> Entities:
     return Entities([group if len(group) == 1 else best_of_each(group) for group in groups], first, stop, first, stop)
 
 
-def covered(size: int, first: Ints, stop: Ints) -> Bools:
-    """Which tokens lie in one of these spans."""
-    return np.cumsum(np.bincount(first, minlength=size + 1) - np.bincount(stop, minlength=size + 1))[:size] > 0
-
-
 def extend_spans(entities: Entities, analysis: Analysis) -> Entities:
     """Take in adjectives and modifiers before, a generic word right after, and an acronym right after."""
     tokens = analysis.tokens
@@ -121,12 +116,14 @@ def extend_spans(entities: Entities, analysis: Analysis) -> Entities:
     continues = np.ones(size + 1, np.bool_)
     continues[tokens.sentence_bounds] = False
     letters = (flags & Is.LETTERS) > 0
-    hyphen = ((flags & Is.JOINER) > 0) & tokens.touches & shifted(tokens.touches, 1) & shifted(letters, -1)
+    hyphen = (
+        ((flags & Is.JOINER) > 0) & tokens.touches & tokens.shifted(tokens.touches, 1) & tokens.shifted(letters, -1)
+    )
     unlisted = (tokens.words.english["listed"][tokens.word] & Listed.EVERYDAY) == 0
     modifier = letters & (
         analysis.tagged(Tag.ADJ) | (analysis.tagged(Tag.NOUN) & unlisted & (tokens.trait("length") > 3))
     )
-    modifier = ((modifier & ~_NOT_MODIFIERS(key)) | hyphen | shifted(hyphen, 1)) & free & continues[1:]
+    modifier = ((modifier & ~_NOT_MODIFIERS(key)) | hyphen | tokens.shifted(hyphen, 1)) & free & continues[1:]
     position = np.arange(size + 1)
     run_start = np.maximum.accumulate(position * np.concatenate([[True], ~modifier]))
     first = np.maximum(run_start[entities.first], entities.first - _MOST_MODIFIERS)
@@ -137,6 +134,10 @@ def extend_spans(entities: Entities, analysis: Analysis) -> Entities:
 
     stop = entities.stop + follows(_GENERIC_HEADS(key) & free)[entities.stop]
     acronym = ((flags & Is.CAPITALS) > 0) & unlisted & (tokens.trait("length") <= 6)
-    bracketed = ((flags & Is.OPENING) > 0) & shifted(acronym, 1) & shifted((flags & Is.CLOSING) > 0, 2)
-    stop = stop + 3 * follows(bracketed)[stop] + follows(acronym & free & ~shifted((flags & Is.CAPITALS) > 0, -1))[stop]
+    bracketed = ((flags & Is.OPENING) > 0) & tokens.shifted(acronym, 1) & tokens.shifted((flags & Is.CLOSING) > 0, 2)
+    stop = (
+        stop
+        + 3 * follows(bracketed)[stop]
+        + follows(acronym & free & ~tokens.shifted((flags & Is.CAPITALS) > 0, -1))[stop]
+    )
     return replace(entities, wide_first=first, wide_stop=stop)

@@ -40,7 +40,7 @@ class Steps:
 DEFAULT_STEPS = Steps()
 
 
-class Knowledge:
+class Linker:
     """Holds what has been read of one state of the graph. Two threads may use it at once."""
 
     def __init__(
@@ -65,13 +65,13 @@ class Knowledge:
 
     def entities(self, analysis: Analysis, steps: Steps = DEFAULT_STEPS) -> Entities:
         tokens = analysis.tokens
-        reading = read(tokens, self.speller if steps.spelling else None)
-        role = roles(analysis, reading)
+        words_ = read(tokens, self.speller if steps.spelling else None)
+        role = roles(analysis, words_)
         definitions = find_definitions(tokens) if steps.abbreviations else []
         links: list[Link] = []
         for index in self.indexes:
-            mentions = apply_definitions(find_mentions(tokens, reading, role, index), definitions, tokens)
-            mentions = add_coordinated(mentions, tokens, reading, role, index)
+            mentions = apply_definitions(find_mentions(tokens, words_, role, index), definitions, tokens)
+            mentions = add_coordinated(mentions, tokens, words_, role, index)
             links += disambiguate(mentions, index, self.network, steps.points)
         entities = merge(recognize(links))
         return extend_spans(entities, analysis) if steps.span_rules else entities

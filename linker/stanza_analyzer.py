@@ -63,4 +63,4 @@ class StanzaAnalyzer:
                 if starts[row] == tokens.start[place] and word.lemma and word.lemma.isalpha():
                     lemmas[place] = word_hash(word_key(word.lemma))
         tags[(tokens.flags & Is.WORD) == 0] = Tag.PUNCT
-        return Analysis(replace(tokens, sentence_bounds=cut_sentences(begins)), tags, lemmas)
+        return Analysis(replace(tokens, by_sentence=cut_sentences(begins)), tags, lemmas)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 from typing import TypeVar
 
-from kbgraph.linker.pipeline import Knowledge
+from kbgraph.linker.pipeline import Linker
 from kbgraph.linker.text.analysis import Analysis, Analyzer
 from kbgraph.results import DocumentId
 from kbgraph.runtime.batches import Batch
@@ -23,17 +23,17 @@ _LEAST_CHARACTERS = 240_000
 
 def in_halves(
     batch: Batch,
-    knowledge: Knowledge,
+    linker: Linker,
     analyzer: Analyzer,
-    work: Callable[[Sequence[DocumentId], Analysis, Knowledge], list[T]],
+    work: Callable[[Sequence[DocumentId], Analysis, Linker], list[T]],
 ) -> list[T]:
     """A result for each text. The analyzer, which may be the user's, runs in the calling thread alone."""
     ids, texts = batch
     ends = list(accumulate(map(len, texts)))
     cut = bisect(ends, ends[-1] // 2)
     if ends[-1] < _LEAST_CHARACTERS or not cut:
-        return work(ids, analyzer.analyze(texts), knowledge)
+        return work(ids, analyzer.analyze(texts), linker)
     with ThreadPoolExecutor(1) as pool:
-        first = pool.submit(work, ids[:cut], analyzer.analyze(texts[:cut]), knowledge)
-        second = work(ids[cut:], analyzer.analyze(texts[cut:]), knowledge)
+        first = pool.submit(work, ids[:cut], analyzer.analyze(texts[:cut]), linker)
+        second = work(ids[cut:], analyzer.analyze(texts[cut:]), linker)
         return first.result() + second

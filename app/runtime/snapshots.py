@@ -13,7 +13,7 @@ from kbgraph.common.errors import InputError, ServerError
 from kbgraph.common.progress import Reporter
 from kbgraph.cypher.catalogue import LEASE_SECONDS, KnowledgeBase, knowledge_bases
 from kbgraph.cypher.graph import Graph
-from kbgraph.linker.pipeline import Knowledge
+from kbgraph.linker.pipeline import Linker
 from kbgraph.loader.loading import upgrade, was_unloaded
 from kbgraph.loader.manifest import STARTER
 from kbgraph.loader.starter import RECIPE, load_starter
@@ -40,45 +40,45 @@ class Snapshots:
         # The local server's port changes, and its graph does not.
         server = hashlib.sha256(f"{graph.uri} {graph.database}".encode()).hexdigest()[:16]
         self._folder = home / "name-filters" / ("local" if graph.password_file else server)
-        self._known: dict[Selection, Knowledge] = {}
-        self._confirmed: tuple[Knowledge | None, bool, float] = None, False, 0
+        self._known: dict[Selection, Linker] = {}
+        self._confirmed: tuple[Linker | None, bool, float] = None, False, 0
         self._lock = threading.RLock()
 
-    def read(self, names: Sequence[str] | None, work: Callable[[Knowledge], T]) -> T:
+    def read(self, names: Sequence[str] | None, work: Callable[[Linker], T]) -> T:
         """Do `work` on the named knowledge bases, or on all, and again if a load finished meanwhile."""
         selection = tuple(sorted({names} if isinstance(names, str) else set(names))) if names else None
         with self._lock:
             while True:
-                knowledge = self._known.get(selection)
-                catalogue = knowledge.catalogue if knowledge else self._prepare(selection)
+                linker = self._known.get(selection)
+                catalogue = linker.catalogue if linker else self._prepare(selection)
                 try:
-                    if knowledge is None:
-                        knowledge = self._known[selection] = self._open(catalogue, selection)
+                    if linker is None:
+                        linker = self._known[selection] = self._open(catalogue, selection)
                     with _collector_paused():
-                        result = work(knowledge)
+                        result = work(linker)
                 except ServerError:
                     # A load that replaces another drops its indices.
                     if knowledge_bases(self._graph) == catalogue:
                         raise
                 else:
-                    if self._is_current(knowledge):
+                    if self._is_current(linker):
                         return result
                 self.forget()
 
     def forget(self) -> None:
         self._known, self._confirmed = {}, (None, False, 0)
 
-    def _is_current(self, knowledge: Knowledge) -> bool:
+    def _is_current(self, linker: Linker) -> bool:
         """Asks the graph, unless it was asked within the lease. That spares most single texts a round trip."""
         confirmed, had_network, when = self._confirmed
         # The wall clock, as the monotonic one stands still while a laptop sleeps. The lease does not cover the
         # Semantic Network, which changes at the very switch.
-        now, has_network = time.time(), knowledge.network.is_read
-        if confirmed is knowledge and had_network == has_network and 0 <= now - when < LEASE_SECONDS:
+        now, has_network = time.time(), linker.network.is_read
+        if confirmed is linker and had_network == has_network and 0 <= now - when < LEASE_SECONDS:
             return True
-        if knowledge_bases(self._graph) != knowledge.catalogue:
+        if knowledge_bases(self._graph) != linker.catalogue:
             return False
-        self._confirmed = knowledge, has_network, now
+        self._confirmed = linker, has_network, now
         return True
 
     def _prepare(self, selection: Selection) -> list[KnowledgeBase]:
@@ -98,8 +98,8 @@ class Snapshots:
                 load_starter(graph, self._reporter)
         return knowledge_bases(graph)
 
-    def _open(self, catalogue: Sequence[KnowledgeBase], selection: Selection) -> Knowledge:
+    def _open(self, catalogue: Sequence[KnowledgeBase], selection: Selection) -> Linker:
         used = [kb for kb in catalogue if selection is None or kb.name in selection]
         if not used:
             self._reporter.say("No knowledge base is loaded, so nothing is linked. Try `kbgraph load starter`.")
-        return Knowledge(self._graph, catalogue, used, self._folder, self._reporter)
+        return Linker(self._graph, catalogue, used, self._folder, self._reporter)

@@ -11,8 +11,7 @@ import numpy as np
 from kbgraph.classifier.corpora.examples import Span
 from kbgraph.classifier.crowd.answers import Answer, word_keys, words
 from kbgraph.classifier.crowd.stop_words import is_stop_word
-from kbgraph.linker.learning.weights import Floats
-from kbgraph.linker.text.tokens import Bools, Ints
+from kbgraph.linker.learning.arrays import Bools, Floats, Ints
 
 PAPERS_SHARE = 2 / 5
 """The paper's best threshold was two votes of five."""

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from kbgraph.linker.learning.weights import Floats
+from kbgraph.linker.learning.arrays import Bools, Floats
 from kbgraph.linker.text.analysis import Analysis, Tag
-from kbgraph.linker.text.tokens import Bools, Tokens
+from kbgraph.linker.text.tokens import Tokens
 
 _LONGEST_TERM = 5
 

@@ -9,7 +9,7 @@ from kbgraph.classifier.evaluation.experiment import Experiment
 from kbgraph.classifier.evaluation.measures import INTERVAL_NOTE, SCORE_COLUMNS, binary_counts, score_counts
 from kbgraph.classifier.evaluation.report import Cell, Plot, Section, Series, Table
 from kbgraph.linker.assertion import negated, of_another
-from kbgraph.linker.text.tokens import Bools
+from kbgraph.linker.learning.arrays import Bools
 
 _QUESTIONS = "negated", "someone else's"
 

@@ -14,7 +14,7 @@ from kbgraph.classifier.folds import experiment_folds, near_duplicate_groups
 from kbgraph.classifier.topics.model import TopicModel
 from kbgraph.classifier.topics.training import DEFAULT, Recipe, TopicTrainer
 from kbgraph.common.workers import Workers, cores
-from kbgraph.linker.text.tokens import Ints
+from kbgraph.linker.learning.arrays import Ints
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,11 @@ from kbgraph.classifier.corpora.examples import Example
 from kbgraph.classifier.corpora.tasks import Part
 from kbgraph.classifier.evidence import Evidence
 from kbgraph.common.progress import SILENT, Reporter
+from kbgraph.linker.learning.arrays import Bools
 from kbgraph.linker.pipeline import DEFAULT_STEPS, Steps
-from kbgraph.linker.text.tokens import Bools
 
 
-class Linker(Protocol):
+class EvidenceSource(Protocol):
     def evidence(
         self, texts: Sequence[str], *, kbs: Sequence[str] | None = None, steps: Steps = DEFAULT_STEPS
     ) -> Evidence: ...
@@ -24,7 +24,7 @@ class Linker(Protocol):
 class Experiment:
     """Every `tested` example is predicted, and those in `part` are scored. `training` ones only train."""
 
-    linker: Linker
+    linker: EvidenceSource
     kbs: Sequence[str] | None
     tested: Sequence[Example]
     training: Sequence[Example] = ()

@@ -13,9 +13,8 @@ from kbgraph.classifier.evaluation.links import BestLink, best_links
 from kbgraph.classifier.evaluation.report import Cell, Plot, Section, Series, Table
 from kbgraph.common.errors import InputError
 from kbgraph.common.vocabulary import ENTITY_TYPES
-from kbgraph.linker.learning.weights import Floats
+from kbgraph.linker.learning.arrays import Bools, Floats, Ints
 from kbgraph.linker.pipeline import Steps
-from kbgraph.linker.text.tokens import Bools, Ints
 
 _NCBI_DISEASE = ("specificdisease", "diseaseclass", "modifier", "compositemention")
 _TYPES = {"disease": ("disorder",), "chemical": ("drug", "substance")} | {name: (name,) for name in ENTITY_TYPES}

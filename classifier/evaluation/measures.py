@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.metrics import roc_auc_score
 
 from kbgraph.classifier.evaluation.report import Cell
-from kbgraph.linker.learning.weights import Floats
-from kbgraph.linker.text.tokens import Bools, Ints
+from kbgraph.linker.learning.arrays import Bools, Floats, Ints
 
 SAMPLES = 1_000
 SCORE_COLUMNS = ("Precision", "Recall", "F1", "Low", "High")

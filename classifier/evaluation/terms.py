@@ -13,8 +13,8 @@ from kbgraph.classifier.evidence import Evidence
 from kbgraph.classifier.folds import experiment_folds, near_duplicate_groups
 from kbgraph.classifier.terms.model import TermModel
 from kbgraph.classifier.terms.training import TermTrainer, term_labels
-from kbgraph.linker.entities import covered
-from kbgraph.linker.text.tokens import Bools, Ints, Tokens
+from kbgraph.linker.learning.arrays import Bools, Ints, covered
+from kbgraph.linker.text.tokens import Tokens
 from kbgraph.linker.text.words import Is
 
 _WORDS_OF_A_KIND = 10
@@ -107,7 +107,7 @@ def term_sections(experiment: Experiment, model: TermModel | None) -> list[Secti
     systems = (
         {"Given model": _tagged(model, evidence)} if model else _cross_validate(experiment, evidence, gold, content)
     )
-    systems["Knowledge-base matching"] = evidence.entity >= 0
+    systems["Linker-base matching"] = evidence.entity >= 0
     kept = is_word & experiment.scored()[tokens.text]
     systems = {name: marked[kept] for name, marked in systems.items()}
     forms = [tokens.words.forms[word] for word in tokens.word[kept & content].tolist()]

@@ -17,9 +17,8 @@ from kbgraph.classifier.topics.candidates import propose
 from kbgraph.classifier.topics.layout import lay_out
 from kbgraph.classifier.topics.model import TopicModel
 from kbgraph.classifier.topics.training import DEFAULT, PAPER, Recipe, TopicTrainer
-from kbgraph.linker.learning.weights import Column, Floats
+from kbgraph.linker.learning.arrays import Bools, Column, Floats
 from kbgraph.linker.pipeline import Steps
-from kbgraph.linker.text.tokens import Bools
 
 Run = list[Prediction]
 """A prediction for each scored question."""

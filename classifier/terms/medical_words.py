@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from kbgraph.classifier.evidence import TYPE_CODES
 from kbgraph.common.normalise import name_key
+from kbgraph.linker.learning.arrays import Ints, find
 from kbgraph.linker.learning.model_file import Arrays, read_model, write_model
-from kbgraph.linker.text.english import entries, find, word_hashes
-from kbgraph.linker.text.tokens import Ints
+from kbgraph.linker.text.english import entries, word_hashes
 
 SHIPPED_WORDS = Path(__file__).parents[1] / "models" / "medical_words.npz"
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kbgraph.classifier.corpora.examples import Example
-from kbgraph.classifier.crf_training import ChainTrainer, span_labels
+from kbgraph.classifier.crf_training import CrfTrainer, span_labels
 from kbgraph.classifier.evidence import Evidence
 from kbgraph.classifier.terms.features import term_features
 from kbgraph.classifier.terms.model import TermModel
 from kbgraph.common.errors import InputError
+from kbgraph.linker.learning.arrays import Bools, Ints
 from kbgraph.linker.learning.crf import BEGIN, INSIDE, OUTSIDE
 from kbgraph.linker.text.analysis import Tag
-from kbgraph.linker.text.tokens import Bools, Ints, Tokens, shifted
+from kbgraph.linker.text.tokens import Tokens
 from kbgraph.linker.text.words import Is
 
 _RARE_FREQUENCY = 32
@@ -24,7 +25,7 @@ class TermRecipe:
     l1: float = 0.05
     l2: float = 4.0
     iterations: int = 60
-    least: float = 0.37
+    threshold: float = 0.37
     blind_texts: float = 0.2
     blind_words: float = 0.15
 
@@ -42,7 +43,7 @@ def _without_stop_words(labels: Ints, evidence: Evidence) -> Ints:
     """As in the paper, but for those inside a name. A model that learns them runs on through whole clauses."""
     stop = evidence.analysis.tagged(Tag.ADP, Tag.DET, Tag.PRON, Tag.AUX, Tag.CCONJ, Tag.SCONJ, Tag.PART)
     kept = np.where(stop & (evidence.entity < 0), OUTSIDE, labels)
-    return np.where((kept == INSIDE) & (shifted(kept, -1) == OUTSIDE), BEGIN, kept)
+    return np.where((kept == INSIDE) & (evidence.tokens.shifted(kept, -1) == OUTSIDE), BEGIN, kept)
 
 
 def _partly_blind(evidence: Evidence, text_share: float, word_share: float) -> Evidence:
@@ -71,7 +72,7 @@ class TermTrainer:
         self._tokens, self._recipe = evidence.tokens, recipe
         self._labels = _without_stop_words(term_labels(evidence.tokens, examples), evidence)
         features = term_features(_partly_blind(evidence, recipe.blind_texts, recipe.blind_words))
-        self._crf = ChainTrainer(evidence.tokens, features, self._labels, 3)
+        self._crf = CrfTrainer(evidence.tokens, features, self._labels, 3)
 
     def fit(self, texts: Bools | None = None) -> TermModel:
         """Fit on the chosen texts, or on all."""
@@ -79,4 +80,6 @@ class TermTrainer:
         words = ((tokens.flags & Is.WORD) > 0) & (True if texts is None else texts[tokens.text])
         if len(np.unique(self._labels[words] > 0)) < 2:
             raise InputError("The corpus has one class only: it needs both medical terms and other words.")
-        return TermModel(self._crf.fit(texts, l1=recipe.l1, l2=recipe.l2, iterations=recipe.iterations), recipe.least)
+        return TermModel(
+            self._crf.fit(texts, l1=recipe.l1, l2=recipe.l2, iterations=recipe.iterations), recipe.threshold
+        )

@@ -6,17 +6,16 @@ import numpy as np
 
 from kbgraph.classifier.evidence import Evidence, repeats
 from kbgraph.classifier.topics.layout import Layout
-from kbgraph.linker.entities import covered
+from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints, appended, covered, prefix_sums
 from kbgraph.linker.learning.crf import SpanProbabilities
-from kbgraph.linker.learning.weights import Column, Floats, pair
+from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.mentions.name_rules import is_generic
 from kbgraph.linker.text.english import Listed
-from kbgraph.linker.text.tokens import Bools, Ints, appended, running
-from kbgraph.linker.text.words import Is, key_set
+from kbgraph.linker.text.words import Is, listed_in
 
 _LEAST_PROBABILITY = 0.004
 _BEYOND_ASCII = np.uint64(0x80808080)
-_STANDS_IN = key_set("condition disease disorder syndrome illness drug medicine medication pill treatment symptom")
+_STANDS_IN = listed_in("topic_nouns")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +52,7 @@ def _may_be_medical(evidence: Evidence, first: Ints, stop: Ints) -> Bools:
     english = tokens.words.english
     unusual = ((english["listed"] & (Listed.EVERYDAY | Listed.PROPER)) == 0) & (english["frequency"] < 38)
     unusual &= (tokens.words.traits["suffix4"] & _BEYOND_ASCII) == 0  # Any word of another script is unusual.
-    telling = running(
+    telling = prefix_sums(
         (unusual | _STANDS_IN(tokens.words.traits["key"]))[tokens.word] & ((tokens.flags & Is.LETTERS) > 0)
     )
     named = np.bincount(tokens.text[evidence.entities.first], minlength=len(tokens.texts)) > 0
@@ -105,7 +104,7 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
     all_first, all_stop, probability = _proposals(evidence, chances)
     probability = probability.round(6)
     sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(tokens.trait("form"))])
-    spelling = pair(sums[all_stop] - sums[all_first], tokens.trait("form")[all_first], tokens.text[all_first])
+    spelling = cross_features(sums[all_stop] - sums[all_first], tokens.trait("form")[all_first], tokens.text[all_first])
     _, earliest, string, frequency = np.unique(spelling, return_index=True, return_inverse=True, return_counts=True)
     # Strings are numbered in text order, which, unlike their hashes, is the same in every batch.
     order = np.argsort(earliest)
@@ -151,11 +150,11 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
         by_total = np.lexsort((-total, text))
         rank = np.empty_like(by_total)
         rank[by_total] = repeats(text[by_total])[1]
-        inside = running((chances.inside * 1000).astype(np.intp))
+        inside = prefix_sums((chances.inside * 1000).astype(np.intp))
         mean_inside = (inside[stop] - inside[first]) / (stop - first) / 1000
         # Spans about one concept compete with each other before they compete with the rest.
         family = np.unique(
-            pair(np.where(head >= 0, facts["concept"], tokens.trait("key")[last]), text), return_inverse=True
+            cross_features(np.where(head >= 0, facts["concept"], tokens.trait("key")[last]), text), return_inverse=True
         )[1]
         family_total = np.bincount(family, total)[family]
         numbers |= {
@@ -173,20 +172,20 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
         fit = (own_first == first) + 2 * (own_stop == stop) + 4 * wide
         kind, rank = facts["type"], np.minimum(rank, 4)
         categories |= {
-            "CRF rank": pair(rank, layout.style[first]),
-            "type and style": pair(kind, layout.style[first], rank > 0),
-            "heading and question": pair(layout.word_moods[last], head >= 0),
-            "rarity": pair(kind, layout.rarity[head], layout.rarity_rank[head]),
-            "word and other disorders": pair(tokens.trait("key")[first], layout.disorders[first] & 3),
-            "type and rank": pair(kind, rank),
-            "fit to the entity": pair(fit, head >= 0),
-            "type and text length": pair(kind, layout.size[first]),
-            "type and order": pair(kind, layout.rank[head], layout.rivals[head]),
-            "repetition": pair(layout.count[head], np.minimum(frequency, 3)),
-            "sentence": pair(layout.mood[all_first[earliest]], layout.mood[first], np.minimum(frequency, 2)),
+            "CRF rank": cross_features(rank, layout.style[first]),
+            "type and style": cross_features(kind, layout.style[first], rank > 0),
+            "heading and question": cross_features(layout.word_moods[last], head >= 0),
+            "rarity": cross_features(kind, layout.rarity[head], layout.rarity_rank[head]),
+            "word and other disorders": cross_features(tokens.trait("key")[first], layout.disorders[first] & 3),
+            "type and rank": cross_features(kind, rank),
+            "fit to the entity": cross_features(fit, head >= 0),
+            "type and text length": cross_features(kind, layout.size[first]),
+            "type and order": cross_features(kind, layout.rank[head], layout.rivals[head]),
+            "repetition": cross_features(layout.count[head], np.minimum(frequency, 3)),
+            "sentence": cross_features(layout.mood[all_first[earliest]], layout.mood[first], np.minimum(frequency, 2)),
             "last lemma": analysis.lemmas[last],
             "next lemma": analysis.lemmas[following] * has_next,
-            "last and next tag": pair(analysis.tags[last], (analysis.tags[following] + 1) * has_next),
-            "preceding and first tag": pair(categories["preceding tag"], analysis.tags[first]),
+            "last and next tag": cross_features(analysis.tags[last], (analysis.tags[following] + 1) * has_next),
+            "preceding and first tag": cross_features(categories["preceding tag"], analysis.tags[first]),
         }
     return Candidates(all_first, all_stop, string, heads, text, best, numbers, categories)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbgraph.classifier.evidence import TYPE_CODES, Evidence, repeats
-from kbgraph.linker.learning.weights import pair
+from kbgraph.linker.learning.arrays import Bools, Ints, appended, prefix_sums
+from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.text.analysis import Tag
 from kbgraph.linker.text.english import Listed
-from kbgraph.linker.text.tokens import Bools, Ints, appended, running, shifted
-from kbgraph.linker.text.words import Is, affix, key_set
+from kbgraph.linker.text.words import Is, affix, key_set, listed_in
 
-_ASKS = key_set("what how why which where who can could is are does do should would will please need want wonder")
-_I = key_set("i")
+_ASKS = listed_in("question_openers")
+_I = key_set(["i"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ def lay_out(evidence: Evidence) -> Layout:
     tokens, analysis, entities, facts = evidence.tokens, evidence.analysis, evidence.entities, evidence.facts[:-1]
     key, sentence, bounds, text = tokens.trait("key"), tokens.sentence_of, tokens.sentence_bounds, tokens.text
     english, shape = tokens.english, tokens.trait("shape")
-    text_first, text_stop = tokens.text_bounds[text], tokens.text_bounds[text + 1]
+    text_first, text_stop = tokens.by_text.first, tokens.by_text.stop
     number, is_last = sentence - sentence[text_first], bounds[sentence + 1] == text_stop
     asks = ((shape[bounds[1:] - 1] == affix("?")) | _ASKS(key[bounds[:-1]]))[sentence]
     ends_line = ((appended(tokens.line_breaks, 0)[bounds[1:]] > 0) & (bounds[1:] - bounds[:-1] < 20))[sentence]
@@ -67,11 +67,11 @@ def lay_out(evidence: Evidence) -> Layout:
     free = np.where(text_stop - text_first < 20, 0, 2)
     style = np.where(_any(text, heading), 3, np.where(_any(text, careless), free, 1))
 
-    _, word, word_count = np.unique(pair(text, key), return_inverse=True, return_counts=True)
+    _, word, word_count = np.unique(cross_features(text, key), return_inverse=True, return_counts=True)
     rare = (english["frequency"] < 33) & analysis.tagged(Tag.NOUN) & ((english["listed"] & Listed.EVERYDAY) == 0)
-    rare_before = np.cumsum(rare & ~shifted(rare, -1)) - rare
+    rare_before = np.cumsum(rare & ~tokens.shifted(rare, -1)) - rare
     disorder = evidence.facts["type"][evidence.entity] == TYPE_CODES["disorder"]
-    disorders_before = running(disorder & (evidence.place >= 3))
+    disorders_before = prefix_sums(disorder & (evidence.place >= 3))
     disorders = (
         _any(text, disorder)
         + 2 * _any(text, disorder & rare)
@@ -79,9 +79,12 @@ def lay_out(evidence: Evidence) -> Layout:
     )
 
     own_text = text[entities.first]
-    group = np.unique(pair(own_text, facts["type"]), return_inverse=True)[1]
+    group = np.unique(cross_features(own_text, facts["type"]), return_inverse=True)[1]
     _, earliest, concept, count = np.unique(
-        pair(own_text, facts["concept"], facts["type"]), return_index=True, return_inverse=True, return_counts=True
+        cross_features(own_text, facts["concept"], facts["type"]),
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
     )
     is_first = earliest[concept] == np.arange(len(entities))
     frequency = np.full(len(entities) + 1, 99)

@@ -11,10 +11,10 @@ from kbgraph.classifier.topics.candidates import Candidates, propose
 from kbgraph.classifier.topics.layout import lay_out
 from kbgraph.classifier.topics.span_features import topic_span_features
 from kbgraph.common.errors import ModelError
-from kbgraph.linker.learning.crf import Chain
+from kbgraph.linker.learning.arrays import Bools, Floats
+from kbgraph.linker.learning.crf import Crf
 from kbgraph.linker.learning.model_file import read_model, write_model
-from kbgraph.linker.learning.weights import Floats, Weights, buckets
-from kbgraph.linker.text.tokens import Bools
+from kbgraph.linker.learning.weights import Weights, buckets
 
 SHIPPED_TOPICS = Path(__file__).parents[1] / "models" / "topics.npz"
 
@@ -51,38 +51,43 @@ class Topics:
 
 @dataclass(frozen=True, slots=True)
 class TopicModel:
-    """A text's best candidate is a topic from `least_first` on, and any further one from `least_other` on."""
+    """A text's top candidate is a topic if its probability is at least `top_threshold`.
 
-    chain: Chain | None
+    Any other needs `extra_threshold`.
+    """
+
+    crf: Crf | None
     svm: Svm
     types: Weights
-    least_first: float
-    least_other: float
+    top_threshold: float
+    extra_threshold: float
 
     def classify(self, evidence: Evidence) -> Topics:
         layout = lay_out(evidence)
         chances = None
-        if self.chain is not None:
-            chances = self.chain.posterior(evidence.tokens, topic_span_features(evidence, layout)).spans()
+        if self.crf is not None:
+            chances = self.crf.posterior(evidence.tokens, topic_span_features(evidence, layout)).spans()
         candidates = propose(evidence, layout, chances)
         scores = self.svm.probabilities(candidates)
-        return Topics(candidates, scores, choose(evidence, candidates, scores, self.least_first, self.least_other))
+        return Topics(
+            candidates, scores, choose(evidence, candidates, scores, self.top_threshold, self.extra_threshold)
+        )
 
     def save(self, path: Path) -> None:
         settings = {
             "numbers": self.svm.numbers,
             "bias": self.svm.bias,
-            "least_first": self.least_first,
-            "least_other": self.least_other,
+            "least_first": self.top_threshold,
+            "least_other": self.extra_threshold,
         }
         arrays = {**self.svm.categories.to_arrays("svm"), **self.types.to_arrays("types")}
-        write_model(path, "topics", settings, {**arrays, **(self.chain.to_arrays("chain") if self.chain else {})})
+        write_model(path, "topics", settings, {**arrays, **(self.crf.to_arrays("chain") if self.crf else {})})
 
     @classmethod
     def load(cls, path: Path) -> "TopicModel":
         settings, arrays = read_model(path, "topics")
         try:
-            chain = Chain.from_arrays(arrays, "chain") if "chain_rows" in arrays else None
+            chain = Crf.from_arrays(arrays, "chain") if "chain_rows" in arrays else None
             svm = Svm(settings["numbers"], Weights.from_arrays(arrays, "svm"), settings["bias"])
             return cls(
                 chain, svm, Weights.from_arrays(arrays, "types"), settings["least_first"], settings["least_other"]
@@ -96,10 +101,12 @@ def shipped_topic_model() -> TopicModel:
     return TopicModel.load(SHIPPED_TOPICS)
 
 
-def choose(evidence: Evidence, candidates: Candidates, scores: Floats, least_first: float, least_other: float) -> Bools:
+def choose(
+    evidence: Evidence, candidates: Candidates, scores: Floats, top_threshold: float, extra_threshold: float
+) -> Bools:
     """The best strings of each text, of which no two overlap or are about one concept."""
     chosen = np.zeros(len(scores), np.bool_)
-    rows = np.flatnonzero(scores >= min(least_first, least_other))
+    rows = np.flatnonzero(scores >= min(top_threshold, extra_threshold))
     rows = rows[np.argsort(-scores[rows], kind="stable")]
     spans: dict[int, list[tuple[int, int]]] = {row: [] for row in rows.tolist()}
     for first, stop, string in zip(
@@ -116,7 +123,7 @@ def choose(evidence: Evidence, candidates: Candidates, scores: Floats, least_fir
         evidence.facts["concept"][candidates.heads[candidates.best[rows]]],
     )
     for row, text, score, concept in zip(*(column.tolist() for column in columns), strict=True):
-        if text in concepts and (score < least_other or (concept and concept in concepts[text])):
+        if text in concepts and (score < extra_threshold or (concept and concept in concepts[text])):
             continue
         if all(taken.find(1, first, stop) < 0 for first, stop in spans[row]):
             chosen[row] = True

@@ -1,8 +1,9 @@
 """Guesses the type of a medical term that no knowledge base knows, from terms that one does."""
 
 from kbgraph.common.vocabulary import ENTITY_TYPES
+from kbgraph.linker.learning.arrays import Ints
 from kbgraph.linker.learning.weights import Buckets, Weights, buckets
-from kbgraph.linker.text.tokens import Ints, Tokens
+from kbgraph.linker.text.tokens import Tokens
 
 
 def type_features(tokens: Tokens, first: Ints, stop: Ints) -> Buckets:

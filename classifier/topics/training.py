@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from kbgraph.classifier.corpora.examples import Example
-from kbgraph.classifier.crf_training import ChainTrainer, span_labels
+from kbgraph.classifier.crf_training import CrfTrainer, span_labels
 from kbgraph.classifier.evidence import Evidence
 from kbgraph.classifier.folds import assign_folds
 from kbgraph.classifier.topics.candidates import Candidates, propose
@@ -21,9 +21,9 @@ from kbgraph.classifier.topics.span_features import topic_span_features
 from kbgraph.classifier.topics.span_types import type_features
 from kbgraph.common.errors import InputError
 from kbgraph.common.vocabulary import ENTITY_TYPES
-from kbgraph.linker.learning.crf import Chain, SpanProbabilities
-from kbgraph.linker.learning.weights import Buckets, Floats, Weights, buckets
-from kbgraph.linker.text.tokens import Bools, Ints
+from kbgraph.linker.learning.arrays import Bools, Floats, Ints
+from kbgraph.linker.learning.crf import Crf, SpanProbabilities
+from kbgraph.linker.learning.weights import Buckets, Weights, buckets
 
 INNER_FOLDS = 3
 
@@ -34,18 +34,18 @@ class Recipe:
 
     crf: bool = True
     overlap_labels: bool = False
-    least_correlation: float = 0.0
+    correlation_threshold: float = 0.0
     svm_cost: float = 0.1
     category_scale: float = 0.5  # categories are many and rare, so they are regularised harder than numbers
     l1: float = 0.05
     l2: float = 0.5
     iterations: int = 60
-    least_first: float = 0.05
-    least_other: float = 0.36
+    top_threshold: float = 0.05
+    extra_threshold: float = 0.36
 
 
 DEFAULT = Recipe()
-PAPER = Recipe(False, True, 0.1, svm_cost=1.0, category_scale=1.0, least_first=0.5, least_other=0.5)
+PAPER = Recipe(False, True, 0.1, svm_cost=1.0, category_scale=1.0, top_threshold=0.5, extra_threshold=0.5)
 
 
 def _one_hot(features: Buckets) -> tuple[sparse.csr_matrix, Ints]:
@@ -72,16 +72,16 @@ class TopicTrainer:
         self._layout = lay_out(evidence)
 
     @cached_property
-    def _crf(self) -> ChainTrainer:
+    def _crf(self) -> CrfTrainer:
         tokens = self._evidence.tokens
         spans = [
             tokens.span(text, start, end)
             for text, example in enumerate(self._examples)
             for start, end in sorted(example.occurrences(), key=lambda span: span[0] - span[1])
         ]
-        return ChainTrainer(tokens, topic_span_features(self._evidence, self._layout), span_labels(tokens, spans), 3)
+        return CrfTrainer(tokens, topic_span_features(self._evidence, self._layout), span_labels(tokens, spans), 3)
 
-    def _fit_chain(self, texts: Bools) -> Chain:
+    def _fit_chain(self, texts: Bools) -> Crf:
         return self._crf.fit(texts, l1=self._recipe.l1, l2=self._recipe.l2, iterations=self._recipe.iterations)
 
     def _out_of_fold(self, texts: Bools, folds: Ints) -> SpanProbabilities:
@@ -118,7 +118,7 @@ class TopicTrainer:
         # Centred, or the solver would spend its iterations on the bias.
         centre = numbers.mean(axis=0)
         matrix = sparse.hstack([numbers - centre, categories * recipe.category_scale], format="csr")
-        kept = np.abs(correlations(matrix, labels)) >= recipe.least_correlation
+        kept = np.abs(correlations(matrix, labels)) >= recipe.correlation_threshold
         matrix = matrix @ sparse.diags(kept.astype(np.float64))
 
         def fit(part: NDArray[np.bool_]) -> LinearSVC:
@@ -157,4 +157,4 @@ class TopicTrainer:
         chances = self._out_of_fold(texts, folds) if recipe.crf else None
         svm = self._fit_svm(propose(self._evidence, self._layout, chances), texts, folds)
         chain = self._fit_chain(texts) if recipe.crf else None
-        return TopicModel(chain, svm, self._fit_types(texts), recipe.least_first, recipe.least_other)
+        return TopicModel(chain, svm, self._fit_types(texts), recipe.top_threshold, recipe.extra_threshold)

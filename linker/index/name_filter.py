@@ -11,15 +11,11 @@ from functools import reduce
 from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
+from kbgraph.linker.learning.arrays import Bools, Floats, Hashes, Ints, find, segment_ids
 from kbgraph.linker.learning.model_file import Arrays
-from kbgraph.linker.learning.weights import Floats
-from kbgraph.linker.text.english import find, word_hashes
-from kbgraph.linker.text.tokens import Bools, Ints, owners
-from kbgraph.linker.text.words import FUNCTION_WORDS, key_set
-
-Hashes = NDArray[np.uint64]
+from kbgraph.linker.text.english import word_hashes
+from kbgraph.linker.text.words import FUNCTION_WORDS, key_set, word_list
 
 LONGEST_NAME = 16
 """In words. Longer names are systematic ones that nobody types."""
@@ -27,8 +23,7 @@ LONGEST_BAG = 5
 """The most words, function words aside, of a name that is matched in another order or with one left out."""
 LEAST_SIMILARITY = 0.85
 """The TF-IDF cosine under which a match is dropped."""
-DISPENSABLE_WORDS = frozenset({"syndrome", "disease", "disorder", "type"})
-"""A match may lack one of these. Other common words change the meaning: "abnormal", "cancer", "receptor"."""
+DISPENSABLE_WORDS = word_list("dispensable")
 
 _STEP = np.uint64(0x9FB21C651E98DF25)
 _FUNCTION = key_set(FUNCTION_WORDS)
@@ -86,7 +81,7 @@ class NameFilter:
 
 
 def _run_entries(words: Hashes, bounds: Ints, medical: Bools) -> Iterable[tuple[Hashes, Entry]]:
-    lengths, name = np.diff(bounds), owners(bounds)
+    lengths, name = np.diff(bounds), segment_ids(bounds)
     yield extend(words[:-1], words[1:])[(name[:-1] == name[1:]) & medical[name[1:]]], Entry.PAIR
     names = np.flatnonzero((lengths > 0) & (lengths <= LONGEST_NAME))
     runs = words[bounds[names]]
@@ -100,7 +95,7 @@ def _run_entries(words: Hashes, bounds: Ints, medical: Bools) -> Iterable[tuple[
 
 
 def _bag_entries(words: Hashes, bounds: Ints, medical: Bools) -> Hashes:
-    name = owners(bounds)
+    name = segment_ids(bounds)
     content = ~_FUNCTION(words) & medical[name]
     sizes = np.bincount(name[content], minlength=len(medical))
     content &= (sizes[name] >= 2) & (sizes[name] <= LONGEST_BAG)
@@ -122,7 +117,7 @@ def build_filter(pages: Iterable[tuple[Sequence[str], Sequence[bool]]], name_cou
         medical = np.array(flags, np.bool_)
         for hashed, entry in (*_run_entries(words, bounds, medical), (_bag_entries(words, bounds, medical), Entry.BAG)):
             np.bitwise_or.at(bits, *_probe(hashed, entry, len(bits)))
-        occurrences.update(compress(page_words, medical[owners(bounds)].tolist()))
+        occurrences.update(compress(page_words, medical[segment_ids(bounds)].tolist()))
         medical_count, other_count = medical_count + int(medical.sum()), other_count + int((~medical).sum())
     # Hash 0 sorts first, and stands for every unknown word.
     known = np.append(np.uint64(0), word_hashes(occurrences))

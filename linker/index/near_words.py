@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
+from kbgraph.linker.learning.arrays import Ints, prefix_sums
 from kbgraph.linker.learning.model_file import Arrays
-from kbgraph.linker.text.tokens import Ints, running, shifted
 
 LONGEST_WORD = 24
 _ROW_BITS = np.uint64(24)
@@ -84,11 +84,11 @@ class NearWords:
         hashes, asked = _probes(spoken)
         # Two consonants are shared by thousands of words, and say nothing.
         consonants = np.array([len(word.translate(None, b"aeiou")) for word in spoken], np.intp)
-        telling = (consonants[asked] > 3) | (shifted(asked + 1, 1) != asked + 1)
+        telling = (consonants[asked] > 3) | (np.diff(asked, append=-1) != 0)
         hashes, asked = hashes[telling], asked[telling]
         low = self._probes.searchsorted(hashes)
         counts = self._probes.searchsorted(hashes | _ROW_MASK, side="right") - low
-        places = np.arange(counts.sum()) + (low - running(counts)[:-1]).repeat(counts)
+        places = np.arange(counts.sum()) + (low - prefix_sums(counts)[:-1]).repeat(counts)
         asked, rows = asked.repeat(counts), (self._probes.take(places) & _ROW_MASK).view(np.intp)
         lengths = np.array([len(word) for word in words], np.int8)
         slack = (1 + (lengths >= 6) + (lengths >= 11)).astype(np.int8)[asked]

@@ -3,19 +3,38 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import Protocol
 
 import numpy as np
 
+from kbgraph.linker.learning.arrays import Column, Floats, Ints
 from kbgraph.linker.learning.model_file import Arrays
-from kbgraph.linker.learning.weights import Buckets, Column, Floats, Weights, buckets
-from kbgraph.linker.text.tokens import REACH, Ints, Tokens
+from kbgraph.linker.learning.segments import Segments
+from kbgraph.linker.learning.weights import Buckets, Weights, buckets
 
 OUTSIDE, BEGIN, INSIDE = range(3)
-"""The labels of a chain that marks spans."""
+"""The labels of a CRF that marks spans."""
 
 _BLOCK = 2_048  # tokens, whose features and weights stay within the processor's cache
 _RESCALE_EVERY = 6
 _LARGEST_SCORE = 35
+
+
+class TokenSequences(Protocol):
+    """What a CRF needs to know of a batch of tokens."""
+
+    def __len__(self) -> int: ...
+
+    @property
+    def by_sentence(self) -> Segments: ...
+
+    @property
+    def word_count(self) -> int:
+        """How many distinct words the batch has."""
+
+    @property
+    def neighbours(self) -> Mapping[int, Ints]:
+        """By offset, the distinct word that stands there from each token, or -1."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,42 +44,42 @@ class Features:
     by_word: Mapping[int, Sequence[Column]]
     by_token: Sequence[Column]
 
-    def word_buckets(self, tokens: Tokens) -> Iterator[tuple[Buckets, Ints]]:
+    def word_buckets(self, tokens: TokenSequences) -> Iterator[tuple[Buckets, Ints]]:
         """For each offset, the buckets of every word and then of "no word", and which of them each token sees."""
         for offset, columns in self.by_word.items():
-            values = np.zeros((len(columns), len(tokens.words.keys) + 1), np.uint64)
+            values = np.zeros((len(columns), tokens.word_count + 1), np.uint64)
             for row, column in enumerate(columns):
                 values[row, :-1] = column
-            yield buckets(values, family=offset + 16), tokens.neighbours[REACH + offset]
+            yield buckets(values, family=offset + 16), tokens.neighbours[offset]
 
 
 @dataclass(frozen=True, slots=True)
 class Posterior:
-    """The chances of a batch's labels. The rows of both arrays are in lockstep order, each on a scale of its own."""
+    """The probabilities of a batch's labels. Rows are in lockstep order, and each has a scale of its own."""
 
     weights: Floats
     ahead: Floats  # the weight of a token's label and of all that follows it
     transitions: Floats
-    tokens: Tokens
+    sentences: Segments
 
     def best(self) -> Ints:
         """Each token's likeliest label."""
-        return self.weights.argmax(axis=1).take(self.tokens.lockstep.place)
+        return self.weights.argmax(axis=1).take(self.sentences.lockstep.place)
 
     @property
     def marginals(self) -> Floats:
         """Tokens by labels."""
-        by_label = self.weights.take(self.tokens.lockstep.place, axis=0).T.copy()
+        by_label = self.weights.take(self.sentences.lockstep.place, axis=0).T.copy()
         by_label /= by_label.sum(axis=0)
         return by_label.T
 
     def spans(self) -> "SpanProbabilities":
-        into, marginals = self.ahead.take(self.tokens.lockstep.place[1:], axis=0).T.copy(), self.marginals
+        into, marginals = self.ahead.take(self.sentences.lockstep.place[1:], axis=0).T.copy(), self.marginals
         to_inside = np.zeros((2, len(self.ahead)))
         for row, label in enumerate((BEGIN, INSIDE)):
             ways = into * self.transitions[label, :, None]
             to_inside[row, :-1] = ways[INSIDE] / ways.sum(axis=0)
-        to_inside[:, self.tokens.sentence_bounds[1:] - 1] = 0
+        to_inside[:, self.sentences.bounds[1:] - 1] = 0
         return SpanProbabilities(marginals[:, BEGIN], to_inside[0], to_inside[1], 1 - marginals[:, OUTSIDE])
 
 
@@ -73,45 +92,45 @@ class SpanProbabilities:
     on_from_later: Floats
     inside: Floats
 
-    def likely(self, least: float) -> tuple[Ints, Ints, Floats]:
+    def likely(self, threshold: float) -> tuple[Ints, Ints, Floats]:
         """The first token, stop token and probability of every span that has at least this probability."""
-        first = np.flatnonzero(self.begins >= least)
+        first = np.flatnonzero(self.begins >= threshold)
         reach, goes_on, length = self.begins[first], self.on_from_first[first], 1
         found = [(first, first + 1, reach * (1 - goes_on))]
-        while (alive := reach * goes_on >= least).any():
+        while (alive := reach * goes_on >= threshold).any():
             first, reach = first[alive], (reach * goes_on)[alive]
             goes_on = self.on_from_later[first + length]
             length += 1
             found.append((first, first + length, reach * (1 - goes_on)))
         first, stop, probability = (np.concatenate(column) for column in zip(*found, strict=True))
-        kept = probability >= least
+        kept = probability >= threshold
         return first[kept], stop[kept], probability[kept]
 
 
 @dataclass(frozen=True, slots=True)
-class Chain:
+class Crf:
     weights: Weights
     transitions: Floats
 
-    def posterior(self, tokens: Tokens, features: Features) -> Posterior:
+    def posterior(self, tokens: TokenSequences, features: Features) -> Posterior:
         scores = np.empty((len(tokens), len(self.transitions)), np.float32)
         for low in range(0, len(tokens), _BLOCK):
             block = slice(low, low + _BLOCK)
             scores[block] = self.weights.total(buckets([column[block] for column in features.by_token]))
         for word_buckets, seen in features.word_buckets(tokens):
             scores += self.weights.total(word_buckets).take(seen, axis=0)
-        return _forward_backward(scores, np.exp(self.transitions), tokens)
+        return _forward_backward(scores, np.exp(self.transitions), tokens.by_sentence)
 
     def to_arrays(self, prefix: str) -> Arrays:
         return {**self.weights.to_arrays(prefix), f"{prefix}_transitions": self.transitions}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, prefix: str) -> "Chain":
+    def from_arrays(cls, arrays: Arrays, prefix: str) -> "Crf":
         return cls(Weights.from_arrays(arrays, prefix), arrays[f"{prefix}_transitions"])
 
 
-def _forward_backward(scores: Column, transitions: Floats, tokens: Tokens) -> Posterior:
-    steps, ones = tokens.lockstep, np.ones((scores.shape[1], 1))
+def _forward_backward(scores: Column, transitions: Floats, sentences: Segments) -> Posterior:
+    steps, ones = sentences.lockstep, np.ones((scores.shape[1], 1))
     # With scores this small, the products of the steps between two rescalings stay within a float's range.
     emissions = np.exp(scores.take(steps.order, axis=0).clip(-_LARGEST_SCORE, _LARGEST_SCORE), dtype=np.float64)
     arriving, backwards = np.ones_like(emissions), transitions.T.copy()
@@ -126,4 +145,4 @@ def _forward_backward(scores: Column, transitions: Floats, tokens: Tokens) -> Po
         if number % _RESCALE_EVERY == 0:
             weights /= weights.dot(ones)
     arriving *= ahead
-    return Posterior(arriving, ahead, transitions, tokens)
+    return Posterior(arriving, ahead, transitions, sentences)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbgraph.common.errors import ModelError
+from kbgraph.linker.learning.arrays import Column
 from kbgraph.linker.learning.model_file import Arrays
 
 _BITS = 21
@@ -15,12 +16,10 @@ _ONE = np.uint64(1)
 _FOLD, _DROPPED = np.uint64(29), np.uint64(64 - _BITS)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
-Column = NDArray[Any]
 Buckets = NDArray[np.intp]
-Floats = NDArray[np.float64]
 
 
-def pair(*columns: Column) -> Column:
+def cross_features(*columns: Column) -> Column:
     """One feature that is the conjunction of several."""
     value = columns[0].astype(np.uint64)
     for column in columns[1:]:

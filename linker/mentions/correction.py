@@ -6,19 +6,22 @@ from itertools import compress
 
 import numpy as np
 
-from kbgraph.linker.index.name_filter import Entry, Hashes, extend
+from kbgraph.linker.index.name_filter import Entry, extend
+from kbgraph.linker.learning.arrays import Bools, Hashes, Ints, appended, prefix_sums
+from kbgraph.linker.learning.segments import Segments
 from kbgraph.linker.mentions.spelling import Speller
 from kbgraph.linker.text.english import word_hash, word_hashes
-from kbgraph.linker.text.tokens import Bools, Ints, Tokens, appended, running, shifted
+from kbgraph.linker.text.tokens import Tokens
 from kbgraph.linker.text.words import Is
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class CorrectedWords:
     """A row for each word. That is one token, or half of one that lacks a space, or two with a space too many."""
 
     first: Ints
     stop: Ints
+    by_text: Segments
     keys: Sequence[str]
     hashes: Hashes
     respelled: Bools
@@ -29,29 +32,29 @@ class Reading:
         return len(self.first)
 
 
-def _count_between(marked: Bools, first: Ints, stop: Ints) -> Ints:
-    """How many marked tokens lie between each word and the one before."""
-    before = running(marked)
-    between: Ints = before[first] - before[np.minimum(shifted(stop, -1), first)]
+def _count_between(marked: Bools, gap_first: Ints, gap_stop: Ints) -> Ints:
+    """How many marked tokens lie in each gap between two words."""
+    before = prefix_sums(marked)
+    between: Ints = before[gap_stop] - before[np.minimum(gap_first, gap_stop)]
     return between
 
 
-def _links(tokens: Tokens, first: Ints, stop: Ints) -> tuple[Bools, Bools]:
-    flags = tokens.flags
+def _links(tokens: Tokens, by_text: Segments, first: Ints, stop: Ints) -> tuple[Bools, Bools]:
+    """`CorrectedWords.follows` and `CorrectedWords.separated`."""
+    flags, gap = tokens.flags, np.where(by_text.opens, first, by_text.shifted(stop, -1))
     # The full stops of "St. John's wort" and "22q11.2" are part of the name.
     inner_stop = ((flags & Is.END_MARK) > 0) & tokens.touches
-    decimal_point = shifted(tokens.touches & ((flags & Is.NUMBER) > 0), 1)
-    inner_stop &= ((shifted(flags, -1) & Is.ABBREVIATION) > 0) | decimal_point
+    decimal_point = tokens.shifted(tokens.touches & ((flags & Is.NUMBER) > 0), 1)
+    inner_stop &= ((tokens.shifted(flags, -1) & Is.ABBREVIATION) > 0) | decimal_point
     bullet = ((flags & Is.JOINER) > 0) & (tokens.line_breaks > 0)
     barrier = (((flags & (Is.JOINER | Is.SEPARATOR)) == 0) & ~inner_stop) | bullet
     breaks = tokens.line_breaks[first]
     follows = (breaks == 0) | ((breaks == 1) & ((flags[first] & Is.LOWER) > 0))
-    follows &= (_count_between(barrier, first, stop) == 0) & (first - shifted(stop, -1) <= 2)
-    follows &= shifted(tokens.text[first] + 1, -1) == tokens.text[first] + 1
-    return follows, _count_between((flags & Is.SEPARATOR) > 0, first, stop) > 0
+    follows &= (_count_between(barrier, gap, first) == 0) & (first - gap <= 2) & ~by_text.opens
+    return follows, _count_between((flags & Is.SEPARATOR) > 0, gap, first) > 0
 
 
-def _split_names(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller) -> dict[int, str]:
+def _split_names(tokens: Tokens, by_text: Segments, places: Ints, suspects: Bools, speller: Speller) -> dict[int, str]:
     """The words that spell a one-word name together with the next: "hydro codone", "head ache"."""
     words, word = tokens.words, tokens.word[places]
     frequency, length = words.english["frequency"][word], words.traits["length"][word]
@@ -59,11 +62,11 @@ def _split_names(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller
     # Very common words pair up by chance, so each half must be rarer or one unknown.
     uncommon = (frequency < 57) & (length >= 3)
     unknown = suspects[word]
-    gap = shifted(places, 1) - places
+    gap = by_text.shifted(places, 1) - places
     hyphened = (gap == 2) & ((tokens.flags.take(places + 1, mode="clip") & Is.JOINER) > 0)
-    adjacent = ((gap == 1) | hyphened) & (shifted(tokens.text[places], 1) == tokens.text[places])
-    plausible = (uncommon & shifted(uncommon, 1)) | unknown | shifted(unknown, 1) | hyphened
-    rows = np.flatnonzero(adjacent & letters & shifted(letters, 1) & plausible)
+    adjacent = (gap == 1) | hyphened
+    plausible = (uncommon & by_text.shifted(uncommon, 1)) | unknown | by_text.shifted(unknown, 1) | hyphened
+    rows = np.flatnonzero(adjacent & letters & by_text.shifted(letters, 1) & plausible)
     halves = zip(word[rows].tolist(), word[rows + 1].tolist(), strict=True)
     joined = [words.forms[left] + words.keys[right] for left, right in halves]
     hashes = word_hashes(joined)
@@ -82,7 +85,9 @@ def _split_names(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller
     return names
 
 
-def _respellings(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller) -> dict[int, tuple[str, ...]]:
+def _respellings(
+    tokens: Tokens, by_text: Segments, places: Ints, suspects: Bools, speller: Speller
+) -> dict[int, tuple[str, ...]]:
     """Each misspelling's keys. A word that makes part of a name with its neighbour wins, even from further off."""
     if not suspects.any():
         return {}
@@ -100,7 +105,7 @@ def _respellings(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller
     hashes[list(changes)] = word_hashes(keys[-1] for keys in changes.values())
     # The commonest words stand beside everything, and confirm nothing.
     telling = (words.english["frequency"][word] < 58) | ((tokens.flags[places] & Is.NUMBER) > 0)
-    follows, separated = _links(tokens, places, places + 1)
+    follows, separated = _links(tokens, by_text, places, places + 1)
     follows = appended(follows & ~separated, False)
     at, options = np.array([row for row, _ in tried]), word_hashes(key for _, key in tried)
     after = np.minimum(at + 1, len(places) - 1)
@@ -111,16 +116,16 @@ def _respellings(tokens: Tokens, places: Ints, suspects: Bools, speller: Speller
     return changes
 
 
-def read(tokens: Tokens, speller: Speller | None) -> Reading:
+def read(tokens: Tokens, speller: Speller | None) -> CorrectedWords:
     """Without a speller, every word is read as typed."""
     places = np.flatnonzero((tokens.flags & Is.WORD) > 0)
-    word = tokens.word[places]
+    word, by_text = tokens.word[places], tokens.by_text.subset(places)
     changes: dict[int, tuple[str, ...]] = {}
     stop = places + 1
     if speller is not None:
         suspects = speller.suspects(tokens.words)
-        changes = _respellings(tokens, places, suspects, speller)
-        for row, key in _split_names(tokens, places, suspects, speller).items():
+        changes = _respellings(tokens, by_text, places, suspects, speller)
+        for row, key in _split_names(tokens, by_text, places, suspects, speller).items():
             changes[row], changes[row + 1], stop[row] = (key,), (), stop[row + 1]
 
     copies = np.ones(len(places), np.intp)
@@ -132,4 +137,5 @@ def read(tokens: Tokens, speller: Speller | None) -> Reading:
     for row, new_keys in changes.items():
         for place, key in enumerate(new_keys, begins[row]):
             keys[place], hashes[place], respelled[place] = key, word_hash(key), True
-    return Reading(first, stop, keys, hashes, respelled, *_links(tokens, first, stop))
+    by_text = tokens.by_text.subset(first)
+    return CorrectedWords(first, stop, by_text, keys, hashes, respelled, *_links(tokens, by_text, first, stop))

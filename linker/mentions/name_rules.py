@@ -10,15 +10,9 @@ from kbgraph.common.normalise import WORD, fold, name_key
 from kbgraph.linker.index.names import Concept, Sense
 from kbgraph.linker.text import english
 from kbgraph.linker.text.english import word_hashes
-from kbgraph.linker.text.words import key_set
+from kbgraph.linker.text.words import key_set, word_list
 
-GENERIC_WORDS = frozenset(
-    """disease disorder condition syndrome illness sickness ailment problem issue symptom sign finding
-    complication abnormality defect pathology diagnosis prognosis treatment therapy cure care remedy
-    procedure method medicine medication med drug prescription dose dosage pill tablet capsule test testing
-    exam examination result doctor physician nurse patient hospital health body subject message""".split()
-)
-"""They name a kind of thing and no thing, so alone they get no concept."""
+GENERIC_WORDS = word_list("generic")
 is_generic = key_set(GENERIC_WORDS)
 
 MOST_CANDIDATES = 8

@@ -9,13 +9,13 @@ from rapidfuzz.distance import OSA
 
 from kbgraph.common.normalise import word_key
 from kbgraph.linker.index.memo import BatchMemo
-from kbgraph.linker.index.name_filter import Entry, Hashes, extend
+from kbgraph.linker.index.name_filter import Entry, extend
 from kbgraph.linker.index.names import NameIndex
 from kbgraph.linker.index.near_words import NearWords, is_indexable, sounds
+from kbgraph.linker.learning.arrays import Bools, Hashes
 from kbgraph.linker.text import english
 from kbgraph.linker.text.english import Listed, word_hashes
-from kbgraph.linker.text.tokens import Bools
-from kbgraph.linker.text.words import Is, Words
+from kbgraph.linker.text.words import Is, Words, word_list
 
 COMMON_FREQUENCY = 30
 """Words this frequent compete with medical ones as corrections, and are taken to be spelled as meant."""
@@ -26,7 +26,7 @@ _NAME_WORTH = 0.3  # of being a medical name by itself, in a text that is about 
 _MARGIN = 0.15
 _CONTEXT_WORTH = 1.0  # of making a name with the word before or after
 _MOST_OPTIONS = 12
-_PREFIXES = frozenset("anti hyper post pre peri para poly non sub inter intra extra multi semi over under".split())
+_PREFIXES = word_list("prefixes")
 
 Cut = tuple[str, str, str]
 """A form and its two parts."""

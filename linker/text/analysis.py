@@ -10,11 +10,12 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from kbgraph.linker.learning.crf import Chain, Features
+from kbgraph.linker.learning.arrays import Bools, Ints, find
+from kbgraph.linker.learning.crf import Crf, Features
 from kbgraph.linker.learning.model_file import read_model, write_model
-from kbgraph.linker.learning.weights import pair
-from kbgraph.linker.text.english import Listed, find
-from kbgraph.linker.text.tokens import Bools, Ints, Tokens, shifted, tokenize
+from kbgraph.linker.learning.weights import cross_features
+from kbgraph.linker.text.english import Listed
+from kbgraph.linker.text.tokens import Tokens, tokenize
 from kbgraph.linker.text.words import Is
 
 SHIPPED_TAGGER = Path(__file__).parents[1] / "models" / "tagger.npz"
@@ -50,15 +51,16 @@ def universal_tag(name: str) -> Tag:
 
 def tagger_features(tokens: Tokens) -> Features:
     traits, english = tokens.words.traits, tokens.words.english
-    kind = pair(traits["flags"] & (Is.WORD | Is.INFLECTED), english["listed"] & (Listed.SPELLED | Listed.LOWER_CASE))
+    kind = cross_features(
+        traits["flags"] & (Is.WORD | Is.INFLECTED), english["listed"] & (Listed.SPELLED | Listed.LOWER_CASE)
+    )
     affixes = [traits[name] for name in ("suffix2", "suffix3", "suffix4", "prefix3")]
     near = [traits["form"], traits["suffix3"], english["medium"]]
     form = tokens.trait("form")
-    previous = shifted(form, -1)
-    previous[tokens.sentence_bounds[:-1]] = 0
+    previous = tokens.by_sentence.shifted(form, -1)
     return Features(
         {0: [traits["form"], traits["key"], *affixes, kind, english["medium"], english["fine"]], -1: near, 1: near},
-        [pair(previous, form), tokens.touches],
+        [cross_features(previous, form), tokens.touches],
     )
 
 
@@ -66,26 +68,26 @@ def tagger_features(tokens: Tokens) -> Features:
 class Tagger:
     """`inflected` holds, sorted, the form-and-tag pairs whose lemma is not their key; `lemmas` holds those lemmas."""
 
-    chain: Chain
+    crf: Crf
     inflected: NDArray[np.uint64]
     lemmas: NDArray[np.uint64]
 
     def analyze(self, texts: Sequence[str]) -> Analysis:
         tokens = tokenize(texts)
-        tags = self.chain.posterior(tokens, tagger_features(tokens)).best()
+        tags = self.crf.posterior(tokens, tagger_features(tokens)).best()
         lemmas = tokens.trait("key").copy()
         # A noun's key is its lemma already.
         others = np.flatnonzero((tags >= Tag.ADJ) & (tags <= Tag.AUX))
-        rows, known = find(self.inflected, pair(tokens.trait("form")[others], tags[others]))
+        rows, known = find(self.inflected, cross_features(tokens.trait("form")[others], tags[others]))
         lemmas[others[known]] = self.lemmas[rows[known]]
         return Analysis(tokens, tags, lemmas)
 
     def save(self, path: Path) -> None:
-        arrays = {**self.chain.to_arrays("chain"), "inflected": self.inflected, "lemmas": self.lemmas}
+        arrays = {**self.crf.to_arrays("chain"), "inflected": self.inflected, "lemmas": self.lemmas}
         write_model(path, "tagger", {}, arrays)
 
 
 @cache
 def shipped_tagger() -> Tagger:
     arrays = read_model(SHIPPED_TAGGER, "tagger")[1]
-    return Tagger(Chain.from_arrays(arrays, "chain"), arrays["inflected"], arrays["lemmas"])
+    return Tagger(Crf.from_arrays(arrays, "chain"), arrays["inflected"], arrays["lemmas"])

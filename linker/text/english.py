@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from kbgraph.linker.learning.arrays import find
 from kbgraph.linker.learning.model_file import Arrays, read_model
 
 _FILE = Path(__file__).parents[1] / "models" / "english.npz"
@@ -35,12 +36,6 @@ def word_hash(word: str) -> int:
 
 def word_hashes(words: Iterable[str]) -> NDArray[np.uint64]:
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, words)), np.uint64)
-
-
-def find(hashes: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """Where each wanted hash is among sorted ones, and whether it is there at all."""
-    rows = hashes[:-1].searchsorted(wanted)
-    return rows, hashes[rows] == wanted
 
 
 @cache

@@ -2,9 +2,11 @@
 
 import re
 import struct
+import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
@@ -14,10 +16,15 @@ from kbgraph.common.normalise import WORD, fold, word_key
 from kbgraph.linker.text import english
 from kbgraph.linker.text.english import word_hash
 
-FUNCTION_WORDS = frozenset("of the in on at my his her our your their is are".split())
-"""Words that a description can gain or lose and still name the same thing: "pain in my knee", "knee pain"."""
+_LISTS = tomllib.loads(Path(__file__).with_name("word_lists.toml").read_text(encoding="utf-8"))
 
-_ABBREVIATIONS = frozenset("dr mr mrs st vs prof approx jr sr".split())
+
+def word_list(name: str) -> frozenset[str]:
+    """One of the lists in `word_lists.toml`."""
+    return frozenset(_LISTS[name].split())
+
+
+FUNCTION_WORDS, _ABBREVIATIONS = word_list("function_words"), word_list("titles")
 _PLAIN_MARKS = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("’‘`´′ʼ", "'") | dict.fromkeys("“”„«»", '"') | {"…": ".", "⁄": "/"}
 )
@@ -124,3 +131,8 @@ def key_set(words: str | Iterable[str]) -> Callable[[NDArray[np.uint64]], NDArra
     table = ~np.arange(mask + 1, dtype=np.uint64)
     table[[one & mask for one in hashes]] = np.array(list(hashes), np.uint64)
     return lambda keys: table.take(keys.view(np.intp) & mask) == keys
+
+
+def listed_in(name: str) -> Callable[[NDArray[np.uint64]], NDArray[np.bool_]]:
+    """A test of which key hashes are in one of the lists in `word_lists.toml`."""
+    return key_set(word_list(name))

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from kbgraph.linker.learning.crf import BEGIN, INSIDE, Chain, Features
+from kbgraph.linker.learning.crf import BEGIN, INSIDE, Crf, Features
 from kbgraph.linker.learning.weights import Weights, buckets
 from kbgraph.linker.text.tokens import tokenize
 
@@ -14,7 +14,7 @@ def example():
     random = np.random.default_rng(0)
     tokens = tokenize(["just two", "here are eight words in one short sentence"])
     place, scores = np.arange(len(tokens)), random.normal(size=(len(tokens), 3)).astype(np.float32)
-    chain = Chain(Weights(buckets([place])[0], scores), random.normal(size=(3, 3)))
+    chain = Crf(Weights(buckets([place])[0], scores), random.normal(size=(3, 3)))
     paths = np.array(list(product(range(3), repeat=8)))
     weights = np.exp(scores[place[2:], paths].sum(axis=1) + chain.transitions[paths[:, :-1], paths[:, 1:]].sum(axis=1))
     return chain.posterior(tokens, Features({}, [place])), paths, weights / weights.sum()

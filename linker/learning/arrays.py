@@ -1,0 +1,49 @@
+"""Array types, and the small array operations that every stage uses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Hashes = NDArray[np.uint64]
+Column = NDArray[Any]
+
+
+def segment_ids(bounds: Ints) -> Ints:
+    """For consecutive ranges with these bounds, the range that each position is in."""
+    return np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1])
+
+
+def prefix_sums(values: Column) -> Ints:
+    """Cumulative sums that start from zero, so that `sums[stop] - sums[first]` is the sum over a range."""
+    sums = np.zeros(len(values) + 1, np.intp)
+    np.add.accumulate(values, dtype=np.intp, out=sums[1:])
+    return sums
+
+
+def appended(values: Column, last: float) -> Column:
+    """`np.append` for one value of the same type, at a third of its fixed cost."""
+    result = np.empty(len(values) + 1, values.dtype)
+    result[:-1], result[-1] = values, last
+    return result
+
+
+def expand_ranges(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
+    """Every position of every range, in order, and the number of the range that it came from."""
+    lengths = stop - first
+    ranges = np.arange(len(first)).repeat(lengths)
+    return np.arange(len(ranges)) + (stop - lengths.cumsum())[ranges], ranges
+
+
+def covered(size: int, first: Ints, stop: Ints) -> Bools:
+    """Which of `size` positions lie in one of these ranges."""
+    return np.cumsum(np.bincount(first, minlength=size + 1) - np.bincount(stop, minlength=size + 1))[:size] > 0
+
+
+def find(hashes: Hashes, wanted: Hashes) -> tuple[Ints, Bools]:
+    """Where each wanted hash is among sorted ones, and whether it is there at all."""
+    rows = hashes[:-1].searchsorted(wanted)
+    return rows, hashes[rows] == wanted
