@@ -25,7 +25,7 @@ def explain_link(link: Link) -> MatchExplanation:
 
 def topic_features(svm: Svm, candidates: Candidates) -> list[tuple[tuple[str, float], ...]]:
     """For each candidate string, the features that moved its log odds most from an average candidate's."""
-    names, parts = [*candidates.numbers, *candidates.categories], svm.contributions(candidates).T.round(2)
+    names, parts = [*svm.numbers, *svm.categories.features], svm.contributions(candidates).T.round(2)
     strongest = np.argsort(-np.abs(parts), axis=1, kind="stable")[:, :_MOST_FEATURES]
     return [
         tuple((names[column], row[column]) for column in columns if row[column])

@@ -9,7 +9,7 @@ import numpy as np
 import pycrfsuite
 
 from kbgraph.linker.learning.arrays import Bools, Ints
-from kbgraph.linker.learning.crf import BEGIN, INSIDE, OUTSIDE, Crf, Features
+from kbgraph.linker.learning.crf import BEGIN, INSIDE, OUTSIDE, Crf, Features, grouped_columns, word_buckets
 from kbgraph.linker.learning.weights import Weights, buckets
 from kbgraph.linker.text.tokens import Tokens
 
@@ -32,7 +32,11 @@ class CrfTrainer:
     """Holds a corpus in crfsuite's form, which takes as long to make as one fit, for any number of fits."""
 
     def __init__(self, tokens: Tokens, features: Features, labels: Ints, label_count: int) -> None:
-        rows = [buckets(features.by_token), *(word[:, seen] for word, seen in features.word_buckets(tokens))]
+        self._names = list(features.columns())
+        rows = [
+            buckets(columns) if offset is None else word_buckets(columns, offset)[:, tokens.neighbours[offset]]
+            for offset, columns in grouped_columns(features, self._names).items()
+        ]
         places, items = np.unique(np.vstack(rows).T, return_inverse=True)
         names = np.array([b"%d" % place for place in places.tolist()], object)[items.reshape(len(tokens), -1)]
         self._label_count = label_count
@@ -63,4 +67,4 @@ class CrfTrainer:
         places, rows = np.unique(cells[:, 0], return_inverse=True)
         weights = np.zeros((len(places), self._label_count))
         weights[rows, cells[:, 1]] = list(model.state_features.values())
-        return Crf(Weights(places, weights), transitions)
+        return Crf(Weights(self._names, places, weights), transitions)

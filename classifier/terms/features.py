@@ -28,15 +28,12 @@ def term_features(evidence: Evidence) -> Features:
     tokens, tags, entity, facts = evidence.tokens, evidence.analysis.tags, evidence.entity, evidence.facts
     traits, english = tokens.words.traits, tokens.words.english
     typical, heads, usual_type = medical_traits(traits["key"])
-    own = [traits[name] for name in ("key", "suffix3", "suffix4", "prefix5", "shape")]
-    own += [
-        english["coarse"],
-        english["medium"],
-        english["fine"],
-        cross_features(english["frequency"] // 7, english["listed"]),
-    ]
-    own += [typical, cross_features(np.minimum(heads, 5), usual_type)]
-    near = [traits["key"], english["medium"], typical]
+    own = tokens.words.columns("key", "suffix3", "suffix4", "prefix5", "shape", "coarse", "medium", "fine") | {
+        "rarity": cross_features(english["frequency"] // 7, english["listed"]),
+        "medical use": typical,
+        "usual type": cross_features(np.minimum(heads, 5), usual_type),
+    }
+    near = tokens.words.columns("key", "medium") | {"medical use": typical}
 
     at = tokens.by_sentence.shifted
     key, shape, rarity = tokens.trait("key"), tokens.trait("shape"), english["frequency"][tokens.word] // 8
@@ -46,24 +43,26 @@ def term_features(evidence: Evidence) -> Features:
     sort, rough = np.where(linked, label, 64 + tags), np.where(linked, kind, 16 + tags)
     entities = np.bincount(tokens.text[linked & (kind <= 2)], minlength=len(tokens.texts))
     density = np.minimum(30 * entities // np.maximum(np.diff(tokens.text_bounds), 1), 4)[tokens.text]
-    by_token = [
-        label,
-        cross_features(sort, at(sort, -1)),
-        cross_features(sort, at(sort, 1)),
-        cross_features(linked, at(rough, -2), at(rough, -1)),
-        cross_features(linked, at(rough, 2), at(rough, 1)),
-        *(cross_features(tags, linked, types) for types in _phrase_types(evidence, kind)),
-        cross_features(facts["semantic_type"], facts["kind"])[entity],
-        cross_features(facts["score"] * 5, facts["respelled"], facts["type"])[entity],
-        cross_features(rough, rarity),
-        cross_features(rough, shape, rare, at(shape, -1) == affix("#")),
-        cross_features(tags, linked, typical[tokens.word]),
-        cross_features(tags, linked, rare, density),
-        cross_features(linked, density),
-        cross_features(linked, rarity <= _RARE, repeats(tokens.text, key)[1] > 0),
-        cross_features(key, linked),
-        cross_features(key, at(kind, -1)),
-        cross_features(key, at(kind, 1)),
-        cross_features(at(key, -1), linked, rare),
-    ]
+    type_before, type_after = _phrase_types(evidence, kind)
+    by_token = {
+        "label": label,
+        "previous label": cross_features(sort, at(sort, -1)),
+        "next label": cross_features(sort, at(sort, 1)),
+        "two types before": cross_features(linked, at(rough, -2), at(rough, -1)),
+        "two types after": cross_features(linked, at(rough, 2), at(rough, 1)),
+        "type earlier in the phrase": cross_features(tags, linked, type_before),
+        "type later in the phrase": cross_features(tags, linked, type_after),
+        "semantic type": cross_features(facts["semantic_type"], facts["kind"])[entity],
+        "match": cross_features(facts["score"] * 5, facts["respelled"], facts["type"])[entity],
+        "type and rarity": cross_features(rough, rarity),
+        "type and shape": cross_features(rough, shape, rare, at(shape, -1) == affix("#")),
+        "tag and medical use": cross_features(tags, linked, typical[tokens.word]),
+        "tag and density": cross_features(tags, linked, rare, density),
+        "density": cross_features(linked, density),
+        "repeated": cross_features(linked, rarity <= _RARE, repeats(tokens.text, key)[1] > 0),
+        "word": cross_features(key, linked),
+        "word and previous type": cross_features(key, at(kind, -1)),
+        "word and next type": cross_features(key, at(kind, 1)),
+        "previous word": cross_features(at(key, -1), linked, rare),
+    }
     return Features({0: own, -1: near, 1: near}, by_token)

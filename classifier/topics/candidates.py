@@ -83,7 +83,7 @@ def _heads(evidence: Evidence, first: Ints, stop: Ints) -> Ints:
     """The entity that each span is about: the longest disorder or drug in it, or else the longest entity."""
     entities = evidence.entities
     low, high = entities.first.searchsorted(first), entities.first.searchsorted(stop)
-    widths = evidence.tokens.end[entities.stop - 1] - evidence.tokens.start[entities.first]
+    widths = evidence.tokens.plain_end[entities.stop - 1] - evidence.tokens.plain_start[entities.first]
     worth = appended(widths + 1000 * (evidence.facts["type"][:-1] <= 2), 0)
     ends, head = appended(entities.stop, 0), np.full(len(first), -1)
     for step in range((high - low).max(initial=0)):
@@ -117,7 +117,7 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
     facts = evidence.facts[head]
 
     text_first, text_stop = tokens.text_bounds[text], tokens.text_bounds[text + 1]
-    characters = tokens.end[text_stop - 1]
+    characters = tokens.plain_end[text_stop - 1]
     entities_before = entities.first.searchsorted(text_first)
     entity_count = entities.first.searchsorted(text_stop) - entities_before
     has_previous, has_next = first > text_first, stop < text_stop
@@ -126,11 +126,11 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
         "DBpedia score": facts["open_score"],
         "UMLS score": facts["biomedical_score"],
         "ambiguity": facts["ambiguity"],
-        "first position": tokens.start[all_first[earliest]] / characters,
-        "last position": _greatest(string, tokens.start[all_first].astype(np.float64)) / characters,
+        "first position": tokens.plain_start[all_first[earliest]] / characters,
+        "last position": _greatest(string, tokens.plain_start[all_first].astype(np.float64)) / characters,
         "position among entities": np.log1p(entities.first.searchsorted(all_first[earliest]) - entities_before),
         "frequency": np.log(frequency),
-        "length in characters": np.log(tokens.end[last] - tokens.start[first]),
+        "length in characters": np.log(tokens.plain_end[last] - tokens.plain_start[first]),
         "number of entities": np.log1p(entity_count),
         "length in tokens": np.log(stop - first),
     }

@@ -12,6 +12,7 @@ from kbgraph.linker.text.english import Listed
 from kbgraph.linker.text.words import Is, affix, key_set, listed_in
 
 _ASKS = listed_in("question_openers")
+_LONGEST_HEADING = 20  # tokens
 _I = key_set(["i"])
 
 
@@ -57,7 +58,10 @@ def lay_out(evidence: Evidence) -> Layout:
     text_first, text_stop = tokens.by_text.first, tokens.by_text.stop
     number, is_last = sentence - sentence[text_first], bounds[sentence + 1] == text_stop
     asks = ((shape[bounds[1:] - 1] == affix("?")) | _ASKS(key[bounds[:-1]]))[sentence]
-    ends_line = ((appended(tokens.line_breaks, 0)[bounds[1:]] > 0) & (bounds[1:] - bounds[:-1] < 20))[sentence]
+    # A first line is a subject line if only a line break ends it, or if a label such as "Message:" follows.
+    unfinished = (tokens.flags[bounds[1:] - 1] & Is.END_MARK) == 0
+    labelled = tokens.shifted(shape, 2)[bounds[1:] - 1] == affix(":")
+    ends_line = ((unfinished | labelled) & (bounds[1:] - bounds[:-1] < _LONGEST_HEADING))[sentence]
     heading = (number == 0) & ~is_last & (ends_line | ~_any(sentence, analysis.tagged(Tag.VERB, Tag.AUX)))
 
     lower = (tokens.flags & Is.LOWER) > 0

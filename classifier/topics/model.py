@@ -14,7 +14,7 @@ from kbgraph.common.errors import ModelError
 from kbgraph.linker.learning.arrays import Bools, Floats
 from kbgraph.linker.learning.crf import Crf
 from kbgraph.linker.learning.model_file import read_model, write_model
-from kbgraph.linker.learning.weights import Weights, buckets
+from kbgraph.linker.learning.weights import Weights, select
 
 SHIPPED_TOPICS = Path(__file__).parents[1] / "models" / "topics.npz"
 
@@ -29,9 +29,10 @@ class Svm:
 
     def contributions(self, candidates: Candidates) -> Floats:
         """What each feature adds to each candidate's log odds: a row for each number, then for each category."""
-        fitted = np.array([self.numbers.get(name, (0.0, 0.0)) for name in candidates.numbers])
-        numbers = (np.array(list(candidates.numbers.values())) - fitted[:, :1]) * fitted[:, 1:]
-        return np.concatenate([numbers, self.categories.each(buckets(list(candidates.categories.values())))[:, :, 0]])
+        fitted = np.array(list(self.numbers.values()))
+        numbers = (np.array(select(candidates.numbers, self.numbers)) - fitted[:, :1]) * fitted[:, 1:]
+        categories = self.categories.each(self.categories.buckets_of(candidates.categories))
+        return np.concatenate([numbers, categories[:, :, 0]])
 
     def probabilities(self, candidates: Candidates) -> Floats:
         # A running sum fixes the order of additions, even for a lone candidate.

@@ -11,11 +11,11 @@ from kbgraph.linker.text.analysis import Tag
 
 def topic_span_features(evidence: Evidence, layout: Layout) -> Features:
     tokens, tags, entity = evidence.tokens, evidence.analysis.tags, evidence.entity
-    traits, english = tokens.words.traits, tokens.words.english
+    english = tokens.words.english
     rarity = english["frequency"] // 7
-    own = [traits[name] for name in ("key", "suffix3", "suffix4", "prefix5", "shape")]
-    own += [english["coarse"], english["medium"], english["fine"], cross_features(rarity, english["listed"])]
-    near, far = [traits["key"], traits["shape"], english["coarse"]], [traits["key"]]
+    own = tokens.words.columns("key", "suffix3", "suffix4", "prefix5", "shape", "coarse", "medium", "fine")
+    own["rarity"] = cross_features(rarity, english["listed"])
+    near, far = tokens.words.columns("key", "shape", "coarse"), tokens.words.columns("key")
     neighbour = tokens.shifted
     kind, key = evidence.facts["type"][entity], tokens.trait("key")
     label = kind * 5 + evidence.place + 1
@@ -26,30 +26,30 @@ def topic_span_features(evidence: Evidence, layout: Layout) -> Features:
     in_phrase = evidence.analysis.tagged(Tag.NOUN, Tag.ADJ, Tag.DET, Tag.NUM) | (entity >= 0)
     governor = tokens.by_text.previous_true_index(~in_phrase)
     lemmas, governed = evidence.analysis.lemmas, in_phrase & (governor >= 0)
-    by_token = [
-        cross_features(label, before),
-        cross_features(label, after),
-        cross_features(label, layout.style),
-        cross_features(tags, neighbour(tags + 1, -1), entity >= 0),
-        cross_features(tags, neighbour(tags + 1, 1), entity >= 0),
-        cross_features(sort, after),
-        cross_features(sort, before),
-        cross_features(evidence.facts["semantic_type"][entity], evidence.facts["kind"][entity]),
-        cross_features(sort, layout.size),
-        cross_features(sort, layout.sentence),
-        cross_features(sort, layout.style),
-        cross_features(sort, layout.mood),
-        cross_features(sort, layout.word_count),
-        cross_features(sort, layout.word_moods),
-        cross_features(sort, layout.novelty),
-        cross_features(sort, layout.disorders),
-        cross_features(kind, layout.rank[entity], layout.is_repeat[entity], layout.style == 1),
-        cross_features(kind, layout.count[entity]),
-        cross_features(kind, layout.rivals[entity]),
-        cross_features(kind, layout.rarity[entity], layout.rarity_rank[entity]),
-        cross_features(key, layout.disorders * (layout.style == 1), layout.novelty > 0),
-        lemmas[governor] * governed,
-        cross_features(lemmas[governor], neighbour(lemmas, -1)[governor])
+    by_token = {
+        "previous label": cross_features(label, before),
+        "next label": cross_features(label, after),
+        "label and style": cross_features(label, layout.style),
+        "previous tag": cross_features(tags, neighbour(tags + 1, -1), entity >= 0),
+        "next tag": cross_features(tags, neighbour(tags + 1, 1), entity >= 0),
+        "type and next label": cross_features(sort, after),
+        "type and previous label": cross_features(sort, before),
+        "semantic type": cross_features(evidence.facts["semantic_type"][entity], evidence.facts["kind"][entity]),
+        "text length": cross_features(sort, layout.size),
+        "sentence": cross_features(sort, layout.sentence),
+        "style": cross_features(sort, layout.style),
+        "mood": cross_features(sort, layout.mood),
+        "word count": cross_features(sort, layout.word_count),
+        "word moods": cross_features(sort, layout.word_moods),
+        "novelty": cross_features(sort, layout.novelty),
+        "disorders": cross_features(sort, layout.disorders),
+        "rank": cross_features(kind, layout.rank[entity], layout.is_repeat[entity], layout.style == 1),
+        "concept count": cross_features(kind, layout.count[entity]),
+        "rivals": cross_features(kind, layout.rivals[entity]),
+        "rarity rank": cross_features(kind, layout.rarity[entity], layout.rarity_rank[entity]),
+        "word and disorders": cross_features(key, layout.disorders * (layout.style == 1), layout.novelty > 0),
+        "governor": lemmas[governor] * governed,
+        "governor pair": cross_features(lemmas[governor], neighbour(lemmas, -1)[governor])
         * (governed & ~tokens.by_text.opens[governor]),
-    ]
+    }
     return Features({0: own, -1: near, 1: near, -2: far, 2: far}, by_token)

@@ -132,7 +132,7 @@ class TopicTrainer:
         by_number, by_category = np.split(svm.coef_[0] * slope, [numbers.shape[1]])
         return Svm(
             dict(zip(candidates.numbers, zip(centre.tolist(), by_number.tolist(), strict=True), strict=True)),
-            Weights(places, by_category[:, None] * recipe.category_scale),
+            Weights(candidates.categories, places, by_category[:, None] * recipe.category_scale),
             float(svm.intercept_[0] * slope + platt.intercept_[0]),
         )
 
@@ -140,13 +140,14 @@ class TopicTrainer:
         tokens, entities = self._evidence.tokens, self._evidence.entities
         rows = texts[tokens.text[entities.first]]
         types = self._evidence.facts["type"][:-1][rows] - 1
-        matrix, places = _one_hot(type_features(tokens, entities.first[rows], entities.stop[rows]))
+        features = type_features(tokens, entities.first[rows], entities.stop[rows])
+        matrix, places = _one_hot(buckets(list(features.values())))
         weights = np.zeros((len(places), len(ENTITY_TYPES)))
         for code in np.unique(types) if len(set(types)) > 1 else ():
             weights[:, code] = LinearSVC(C=0.05, dual=False, fit_intercept=False).fit(matrix, types == code).coef_[0]
         # A type that training never saw is never guessed.
         weights[:, np.setdiff1d(np.arange(len(ENTITY_TYPES)), types)] = -1
-        return Weights(places, weights.round(2))
+        return Weights(features, places, weights.round(2))
 
     def fit(self, texts: Bools | None = None) -> TopicModel:
         """Fit on the chosen texts, or on all. No label of any other text reaches the model."""

@@ -1,6 +1,6 @@
 """A linear-chain CRF's predictions for all the sentences of a batch at once. crfsuite trains the weights."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Protocol
@@ -10,7 +10,7 @@ import numpy as np
 from kbgraph.linker.learning.arrays import Column, Floats, Ints
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.learning.segments import Segments
-from kbgraph.linker.learning.weights import Buckets, Weights, buckets
+from kbgraph.linker.learning.weights import Buckets, Weights, buckets, select
 
 OUTSIDE, BEGIN, INSIDE = range(3)
 """The labels of a CRF that marks spans."""
@@ -29,28 +29,41 @@ class TokenSequences(Protocol):
     def by_sentence(self) -> Segments: ...
 
     @property
-    def word_count(self) -> int:
-        """How many distinct words the batch has."""
-
-    @property
     def neighbours(self) -> Mapping[int, Ints]:
         """By offset, the distinct word that stands there from each token, or -1."""
 
 
 @dataclass(frozen=True, slots=True)
 class Features:
-    """`by_word` maps an offset to columns with a row for each distinct word; `by_token` has a row for each token."""
+    """Named columns. Those of `by_token` have a row for each token.
 
-    by_word: Mapping[int, Sequence[Column]]
-    by_token: Sequence[Column]
+    Those of `by_word` have a row for each distinct word, and a token sees those of the word at each offset from it.
+    """
 
-    def word_buckets(self, tokens: TokenSequences) -> Iterator[tuple[Buckets, Ints]]:
-        """For each offset, the buckets of every word and then of "no word", and which of them each token sees."""
-        for offset, columns in self.by_word.items():
-            values = np.zeros((len(columns), tokens.word_count + 1), np.uint64)
-            for row, column in enumerate(columns):
-                values[row, :-1] = column
-            yield buckets(values, family=offset + 16), tokens.neighbours[offset]
+    by_word: Mapping[int, Mapping[str, Column]]
+    by_token: Mapping[str, Column]
+
+    def columns(self) -> dict[str, Column]:
+        """All the columns. The name of a word's feature ends in its offset, as in `key@-1`."""
+        of_words = {f"{name}@{at}": one for at, columns in self.by_word.items() for name, one in columns.items()}
+        return {**self.by_token, **of_words}
+
+
+def grouped_columns(features: Features, names: Sequence[str]) -> dict[int | None, list[Column]]:
+    """The named columns by their offset, which is None for those with a row for each token."""
+    groups: dict[int | None, list[Column]] = {}
+    for name, column in zip(names, select(features.columns(), names), strict=True):
+        offset = name.partition("@")[2]
+        groups.setdefault(int(offset) if offset else None, []).append(column)
+    return groups
+
+
+def word_buckets(columns: Sequence[Column], offset: int) -> Buckets:
+    """The buckets of every distinct word at this offset, and then those of "no word"."""
+    values = np.zeros((len(columns), len(columns[0]) + 1), np.uint64)
+    for row, column in enumerate(columns):
+        values[row, :-1] = column
+    return buckets(values, family=offset + 16)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,11 +127,13 @@ class Crf:
 
     def posterior(self, tokens: TokenSequences, features: Features) -> Posterior:
         scores = np.empty((len(tokens), len(self.transitions)), np.float32)
+        groups = grouped_columns(features, self.weights.features)
         for low in range(0, len(tokens), _BLOCK):
             block = slice(low, low + _BLOCK)
-            scores[block] = self.weights.total(buckets([column[block] for column in features.by_token]))
-        for word_buckets, seen in features.word_buckets(tokens):
-            scores += self.weights.total(word_buckets).take(seen, axis=0)
+            scores[block] = self.weights.total(buckets([column[block] for column in groups[None]]))
+        for offset, columns in groups.items():
+            if offset is not None:
+                scores += self.weights.total(word_buckets(columns, offset)).take(tokens.neighbours[offset], axis=0)
         return _forward_backward(scores, np.exp(self.transitions), tokens.by_sentence)
 
     def to_arrays(self, prefix: str) -> Arrays:

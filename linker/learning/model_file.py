@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from kbgraph.common.errors import ModelError
 
-MODEL_FORMAT = 1
-"""Raise this when a stored weight would mean something else: a changed feature, hash or array."""
+MODEL_FORMAT = 2
+"""Raise this when a stored array would mean something else. A feature that changes its meaning gets a new name."""
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -32,6 +32,12 @@ def write_model(path: Path, kind: str, settings: Mapping[str, Any], arrays: Arra
         partial.unlink(missing_ok=True)
 
 
+def _format_1_features(kind: str) -> Arrays:
+    """Format 1 did not store its features' names, as they were the same in every model of a kind."""
+    listed = json.loads((Path(__file__).parents[1] / "models" / "format_1_features.json").read_bytes())
+    return {f"{part}_features": np.array(names) for part, names in listed.get(kind, {}).items()}
+
+
 def read_model(path: Path, *kinds: str, skip: tuple[str, ...] = ()) -> tuple[dict[str, Any], Arrays]:
     """The settings (with `kind`) and arrays of a model that is of one of `kinds`."""
     try:
@@ -43,8 +49,10 @@ def read_model(path: Path, *kinds: str, skip: tuple[str, ...] = ()) -> tuple[dic
         raise ModelError(f"There is no model at {path}. Check the path, or make one with `kbgraph train`.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, NotImplementedError):
         raise ModelError(f"{path} is damaged or is not a kbgraph model. Copy or train it again.") from None
-    if version != MODEL_FORMAT:
+    if version not in (1, MODEL_FORMAT):
         raise ModelError(f"{path} has model format {version}, and this kbgraph reads {MODEL_FORMAT}. Upgrade kbgraph.")
     if kind not in kinds:
         raise ModelError(f"{path} holds a {kind} model, where a {' or '.join(kinds)} model is needed.")
+    if version == 1:
+        arrays |= _format_1_features(kind)
     return {**settings, "kind": kind}, arrays

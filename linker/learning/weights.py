@@ -1,6 +1,6 @@
 """Linear weights over hashed features, which the tagger, the CRFs and the SVM share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -45,14 +45,29 @@ def buckets(columns: Sequence[Column] | Column, family: int = 0) -> Buckets:
     return values.view(np.intp)
 
 
-class Weights:
-    """A row of weights, one a label, for each bucket that training gave any."""
+def select(columns: Mapping[str, Column], names: Iterable[str]) -> list[Column]:
+    """The features that a model was trained on, in its order."""
+    try:
+        return [columns[name] for name in names]
+    except KeyError as name:
+        raise ModelError(f"The model needs the feature {name}, which this kbgraph lacks. Train it again.") from None
 
-    def __init__(self, places: NDArray[Any], rows: NDArray[Any]) -> None:
+
+class Weights:
+    """A row of weights, one a label, for each bucket that training gave any.
+
+    A value's bucket depends on its feature's place among `features`, so the model stores their names.
+    """
+
+    def __init__(self, features: Iterable[str], places: NDArray[Any], rows: NDArray[Any]) -> None:
+        self.features = list(features)
         self._places = places.astype(np.int32)
         self._rows = np.vstack([np.zeros((1, rows.shape[1])), rows]).astype(np.float32)
         self._row_of = np.zeros(1 << _BITS, np.min_scalar_type(len(places)))
         self._row_of[places] = np.arange(1, len(places) + 1)
+
+    def buckets_of(self, columns: Mapping[str, Column]) -> Buckets:
+        return buckets(select(columns, self.features))
 
     def each(self, features: Buckets) -> NDArray[np.float32]:
         """The weights of each feature of each item: features by items by labels."""
@@ -64,11 +79,12 @@ class Weights:
         return np.add.reduce(self.each(features), axis=0)
 
     def to_arrays(self, prefix: str) -> Arrays:
-        return {f"{prefix}_places": self._places, f"{prefix}_rows": self._rows[1:]}
+        arrays = {"features": np.array(self.features), "places": self._places, "rows": self._rows[1:]}
+        return {f"{prefix}_{name}": array for name, array in arrays.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, prefix: str) -> "Weights":
         try:
-            return cls(arrays[f"{prefix}_places"], arrays[f"{prefix}_rows"])
+            return cls(arrays[f"{prefix}_features"].tolist(), arrays[f"{prefix}_places"], arrays[f"{prefix}_rows"])
         except (KeyError, IndexError, ValueError):
             raise ModelError("The model's weights are damaged. Copy or train it again.") from None

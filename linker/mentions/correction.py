@@ -46,11 +46,8 @@ def _links(tokens: Tokens, by_text: Segments, first: Ints, stop: Ints) -> tuple[
     inner_stop = ((flags & Is.END_MARK) > 0) & tokens.touches
     decimal_point = tokens.shifted(tokens.touches & ((flags & Is.NUMBER) > 0), 1)
     inner_stop &= ((tokens.shifted(flags, -1) & Is.ABBREVIATION) > 0) | decimal_point
-    bullet = ((flags & Is.JOINER) > 0) & (tokens.line_breaks > 0)
-    barrier = (((flags & (Is.JOINER | Is.SEPARATOR)) == 0) & ~inner_stop) | bullet
-    breaks = tokens.line_breaks[first]
-    follows = (breaks == 0) | ((breaks == 1) & ((flags[first] & Is.LOWER) > 0))
-    follows &= (_count_between(barrier, gap, first) == 0) & (first - gap <= 2) & ~by_text.opens
+    barrier = (((flags & (Is.JOINER | Is.SEPARATOR)) == 0) & ~inner_stop) | tokens.new_line
+    follows = ~tokens.new_line[first] & (_count_between(barrier, gap, first) == 0) & (first - gap <= 2) & ~by_text.opens
     return follows, _count_between((flags & Is.SEPARATOR) > 0, gap, first) > 0
 
 
@@ -64,7 +61,7 @@ def _split_names(tokens: Tokens, by_text: Segments, places: Ints, suspects: Bool
     unknown = suspects[word]
     gap = by_text.shifted(places, 1) - places
     hyphened = (gap == 2) & ((tokens.flags.take(places + 1, mode="clip") & Is.JOINER) > 0)
-    adjacent = (gap == 1) | hyphened
+    adjacent = ((gap == 1) | hyphened) & ~by_text.shifted(tokens.new_line[places], 1)
     plausible = (uncommon & by_text.shifted(uncommon, 1)) | unknown | by_text.shifted(unknown, 1) | hyphened
     rows = np.flatnonzero(adjacent & letters & by_text.shifted(letters, 1) & plausible)
     halves = zip(word[rows].tolist(), word[rows + 1].tolist(), strict=True)

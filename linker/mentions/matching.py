@@ -66,7 +66,7 @@ class _Matcher:
     def _describe(self, first: Ints, stop: Ints) -> list[tuple[str, int, float]]:
         """Each run as typed, its `Written` bits, and what its spelling leaves of a score."""
         words_, respelled = self._words_, prefix_sums(self._words_.respelled)
-        surfaces = self._tokens.strings(words_.first[first], words_.stop[stop - 1])
+        surfaces = self._tokens.plain_strings(words_.first[first], words_.stop[stop - 1])
         scores = np.where(respelled[stop] > respelled[first], RESPELLED_DISCOUNT, 1.0)
         return list(zip(surfaces, how_written(self._role, first, stop).tolist(), scores.tolist(), strict=True))
 

@@ -54,13 +54,12 @@ def tagger_features(tokens: Tokens) -> Features:
     kind = cross_features(
         traits["flags"] & (Is.WORD | Is.INFLECTED), english["listed"] & (Listed.SPELLED | Listed.LOWER_CASE)
     )
-    affixes = [traits[name] for name in ("suffix2", "suffix3", "suffix4", "prefix3")]
-    near = [traits["form"], traits["suffix3"], english["medium"]]
+    own = tokens.words.columns("form", "key", "suffix2", "suffix3", "suffix4", "prefix3") | {"kind": kind}
+    near = tokens.words.columns("form", "suffix3", "medium")
     form = tokens.trait("form")
-    previous = tokens.by_sentence.shifted(form, -1)
     return Features(
-        {0: [traits["form"], traits["key"], *affixes, kind, english["medium"], english["fine"]], -1: near, 1: near},
-        [cross_features(previous, form), tokens.touches],
+        {0: own | tokens.words.columns("medium", "fine"), -1: near, 1: near},
+        {"word pair": cross_features(tokens.by_sentence.shifted(form, -1), form), "touches": tokens.touches},
     )
 
 

@@ -11,14 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbgraph.common.normalise import WORD
-from kbgraph.linker.learning.arrays import Bools, Column, Ints, appended
+from kbgraph.linker.learning.arrays import Bools, Column, Hashes, Ints, appended, prefix_sums
 from kbgraph.linker.learning.segments import Segments
-from kbgraph.linker.text.words import Is, Words, describe
+from kbgraph.linker.text.markup import strip_markup
+from kbgraph.linker.text.words import Is, Words, describe, key_set, listed_in
 
 LONGEST_SENTENCE = 64
 """Longer runs are cut, which bounds the sequence models' steps. Names are matched across the cuts."""
 
-_WRAPPED_LINE = 60
+_LIST_ITEM = 4  # the most tokens in a line that passes for an item of a list
+_UNFINISHED, _I, _A, _COMMA = listed_in("unfinished"), key_set(["i"]), key_set(["a"]), key_set([","])
 _LINE_BREAK = re.compile(r"\n|\r\n?")
 # The first choice is WORD's commonest case, spelled so that the regex engine takes it quickly.
 _TOKEN = re.compile(rf"([a-zA-Z]++(?=[ ,.?])|{WORD.pattern}|\.+|[?!]+|-+|\S)")
@@ -32,10 +34,11 @@ class Tokens:
     words: Words
     word: Ints  # the token's row in `words`
     flags: Ints  # its `Is` bits
-    start: Ints  # code points into its own text
+    start: Ints  # code points into its own text, as that was given
     end: Ints
+    widths: Ints  # its length without markup
     touches: Bools  # no space stands before it
-    line_breaks: Ints  # how many stand right before it
+    new_line: Bools  # a line break that ends a sentence stands before it
     by_text: Segments
     by_sentence: Segments
 
@@ -77,14 +80,20 @@ class Tokens:
         """Each token's sentence, counted through the batch."""
         return self.by_sentence.ids
 
-    @property
-    def word_count(self) -> int:
-        return len(self.words.keys)
-
     @cached_property
     def neighbours(self) -> dict[int, Ints]:
         """By offset, the word that stands there from each token, or -1 beyond its sentence."""
         return {at: self.by_sentence.shifted(self.word + 1, at) - 1 for at in (-2, -1, 1, 2)} | {0: self.word}
+
+    @cached_property
+    def plain_end(self) -> Ints:
+        """Where each token would end in its text, without markup and with single spaces. Features count in these."""
+        sums = prefix_sums(self.widths + ~(self.touches | self.by_text.opens))
+        return sums[1:] - sums[self.by_text.first]
+
+    @cached_property
+    def plain_start(self) -> Ints:
+        return self.plain_end - self.widths
 
     def shifted(self, values: Column, offset: int) -> Column:
         """The value of the token at `offset` from each one, or zero where that is outside its text."""
@@ -98,6 +107,16 @@ class Tokens:
         """`covered`, for many spans."""
         spans = zip(self.text[first].tolist(), self.start[first].tolist(), self.end[stop - 1].tolist(), strict=True)
         return [self.texts[text][start:end] for text, start, end in spans]
+
+    def plain_strings(self, first: Ints, stop: Ints) -> list[str]:
+        """The text of each span, without markup and with single spaces."""
+        typed = self.words.typed
+        strings = list(map(typed.__getitem__, self.word[first].tolist()))
+        for row in np.flatnonzero(stop - first > 1).tolist():
+            rest = slice(first[row] + 1, stop[row])
+            following = zip(self.word[rest].tolist(), self.touches[rest].tolist(), strict=True)
+            strings[row] += "".join([typed[word] if touches else " " + typed[word] for word, touches in following])
+        return strings
 
     def span(self, text: int, start: int, end: int) -> tuple[int, int]:
         """The first and stop token of those that overlap a text's characters."""
@@ -122,34 +141,49 @@ def _after_end_mark(by_text: Segments, flags: Ints, touches: Bools, is_full_stop
     return begins
 
 
+def _ends_line(by_text: Segments, breaks: Ints, flags: Ints, key: Hashes) -> Bools:
+    """Whether a line break that ends a sentence stands before each token.
+
+    People and mail programs also break lines in mid-sentence, and such a break is only a space. It is known by what
+    stands on either side, unless the lines are so short that they are a list.
+    """
+    if not breaks.any():
+        return breaks > 0
+    capital = ((flags & Is.CAPITALS) > 0) | (_A(key) & ((flags & Is.LOWER) == 0))
+    runs_on = (((flags & Is.LOWER) > 0) & ~_I(key)) | ((flags & (Is.NUMBER | Is.END_MARK | Is.CLOSING)) > 0)
+    # "Vitamin A" and "the OR" can end a line.
+    unfinished = by_text.shifted((_UNFINISHED(key) & ~capital) | _COMMA(key), -1)
+    line = np.cumsum((breaks > 0) | by_text.opens)
+    short = np.bincount(line)[line] <= _LIST_ITEM
+    listed = short & by_text.shifted(short, -1) & (np.bincount(by_text.ids, breaks > 0)[by_text.ids] > 1)
+    bullet = (flags & Is.JOINER) > 0
+    return (breaks > 1) | ((breaks == 1) & (bullet | (~unfinished & (listed | ~runs_on))))
+
+
 def tokenize(texts: Sequence[str]) -> Tokens:
-    """Split texts into tokens and sentences. Every character but white space is in one token."""
-    joined = "\n".join(texts)
+    """Split texts into tokens and sentences. Every character but white space and markup is in one token."""
+    stripped = {number: plain for number, text in enumerate(texts) if (plain := strip_markup(text))}
+    plain_texts = [stripped[number].text if number in stripped else text for number, text in enumerate(texts)]
+    joined = "\n".join(plain_texts)
     parts = _TOKEN.split(joined)
     edges = np.cumsum(np.fromiter(map(len, parts), np.intp, len(parts)))
     start, end, tokens = edges[0:-1:2], edges[1::2], parts[1::2]
     rows = dict(zip(dict.fromkeys(tokens), count()))
     word = np.fromiter(map(rows.__getitem__, tokens), np.intp, len(tokens))
     words = describe(list(rows))
-    flags = words.traits["flags"].astype(np.intp)[word]
+    flags, key = words.traits["flags"].astype(np.intp)[word], words.traits["key"][word]
 
-    text_starts = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    text_starts = np.cumsum([0, *(len(text) + 1 for text in plain_texts)])
     by_text = Segments(np.searchsorted(start, text_starts))
-    opens_text = by_text.opens
-    touches = (start == by_text.shifted(end, -1)) & ~opens_text
+    touches = (start == by_text.shifted(end, -1)) & ~by_text.opens
     break_places = np.array([match.start() for match in _LINE_BREAK.finditer(joined)], np.intp)
-    line_breaks = np.bincount(np.searchsorted(start, break_places), minlength=len(word) + 1)[:-1] * ~opens_text
+    breaks = np.bincount(np.searchsorted(start, break_places), minlength=len(word) + 1)[:-1] * ~by_text.opens
+    new_line = _ends_line(by_text, breaks, flags, key)
+    begins = _after_end_mark(by_text, flags, touches, word == rows.get(".", -1)) | new_line | by_text.opens
 
-    # A line break ends a sentence, unless a full line runs on in lower case as wrapped text does.
-    line_start = np.maximum.accumulate(start * ((line_breaks > 0) | opens_text))
-    wrapped = (line_breaks == 1) & ((flags & Is.LOWER) > 0) & (by_text.shifted(end - line_start, -1) >= _WRAPPED_LINE)
-    begins = (
-        _after_end_mark(by_text, flags, touches, word == rows.get(".", -1))
-        | ((line_breaks > 0) & ~wrapped)
-        | opens_text
-    )
-    origin = text_starts[by_text.ids]
-    return Tokens(
-        texts, words, word, flags, start - origin, end - origin, touches, line_breaks, by_text,
-        cut_sentences(begins),
-    )  # fmt: skip
+    widths, origin = end - start, text_starts[by_text.ids]
+    start, end = start - origin, end - origin
+    for number, plain in stripped.items():
+        own = slice(*by_text.bounds[number : number + 2])
+        start[own], end[own] = plain.starts[start[own]], plain.ends[end[own] - 1]
+    return Tokens(texts, words, word, flags, start, end, widths, touches, new_line, by_text, cut_sentences(begins))

@@ -66,10 +66,15 @@ _INNER_CAPITAL = re.compile(r".[A-Z]")
 class Words:
     """The distinct tokens of a batch. `forms` are folded, `keys` are normalised, and the arrays have a row each."""
 
+    typed: Sequence[str]
     forms: Sequence[str]
     keys: Sequence[str]
     traits: NDArray[Any]
     english: NDArray[Any]
+
+    def columns(self, *names: str) -> dict[str, NDArray[Any]]:
+        """Columns of `traits` and `english`, by name."""
+        return {name: (self.traits if name in _TRAITS else self.english)[name] for name in names}
 
 
 def _case(token: str) -> tuple[bytes, int]:
@@ -112,7 +117,7 @@ def describe(tokens: Sequence[str]) -> Words:
     described = [_describe_short(token) if len(token) < 40 else _describe(token) for token in tokens]
     forms, keys, packed = zip(*described, strict=True) if described else ((), (), ())
     traits = np.frombuffer(b"".join(packed), _TRAIT_TYPE)
-    return Words(forms, keys, traits, english.entries(traits["key"]))
+    return Words(tokens, forms, keys, traits, english.entries(traits["key"]))
 
 
 def affix(letters: str) -> int:
@@ -123,7 +128,7 @@ def affix(letters: str) -> int:
 def key_set(words: str | Iterable[str]) -> Callable[[NDArray[np.uint64]], NDArray[np.bool_]]:
     """A test of which key hashes are those of these words, which a string gives with spaces between them."""
     listed = words.split() if isinstance(words, str) else words
-    hashes = {word_hash(word_key(word)) for word in listed}
+    hashes = {word_hash(word_key(word) or word) for word in listed}
     # The smallest table in which the hashes' low bits do not collide. No hash equals an empty slot's value.
     mask = 1
     while len({one & mask for one in hashes}) < len(hashes):

@@ -94,7 +94,7 @@ def test_a_long_lived_connection_follows_loads_and_unloads(kb, load, concepts):
 
 
 def test_a_load_returns_only_once_every_reader_will_see_it(load, concepts, monkeypatch):
-    for module in ("snapshots", "loader.store"):
+    for module in ("runtime.snapshots", "loader.store.bookkeeping"):
         monkeypatch.setattr(f"kbgraph.{module}.LEASE_SECONDS", 4)
     assert concepts("Zorb", None) == {}
     load("leased", concept("x:new", "Zorb"))

@@ -1,4 +1,7 @@
+import csv
 import random
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -162,6 +165,37 @@ def test_results_have_true_offsets_and_are_the_same_alone_or_in_any_batch(kb, ba
             assert text[entity.start : entity.end] == entity.text == entity.text.strip() != ""
         for entity in document.entities:
             assert all(entity.start <= concept.start < concept.end <= entity.end for concept in entity.concepts)
+
+
+SENTENCES = [
+    "My HIV was negative",
+    "For how long does asthma last?",
+    "I had the flu (and my son has chronic bronchitis (COPD) which is bad).",
+    "She has no fever, cough or sore throat, but lupus was ruled out w/o a biopsy.",
+    "My mother can't sleep and takes hydro codone for breast and ovarian cancer.",
+    "Is a bad cold, or pain in my left knee, a side effect of 10 mg of St. John's wort?",
+]
+
+
+def test_a_sentence_cut_at_any_word_gives_two_texts_that_ignore_each_other(kb):
+    whole = " ".join(SENTENCES)
+    cuts = [match.start() for match in re.finditer(r"\w+|\S", whole)]
+    texts = [piece for cut in cuts for piece in (whole[max(cut - 60, 0) : cut], whole[cut : cut + 60])]
+    assert list(kb.link_many(texts, explain=True)) == [kb.link(text, explain=True) for text in texts]
+
+
+def reading(document):
+    return [(e.topic, e.topic_score, e.negated, [(c.id, c.score) for c in e.concepts]) for e in document.entities]
+
+
+@pytest.mark.parametrize("stray", ["\t", "\n", "\r\n", "\x00", "&nbsp;", " <b>", "</i> ", " **", "  "])
+def test_markup_and_stray_characters_change_no_result(kb, stray):
+    with (Path(__file__).parents[2] / "examples" / "forum.csv").open(encoding="utf-8") as file:
+        posts = [row["body"] for row in csv.DictReader(file)]
+    for post in posts:
+        marked = [post[:at] + stray + post[at + 1 :] for at, letter in enumerate(post) if letter == " "]
+        expected = reading(kb.link(post))
+        assert [document.text for document in kb.link_many(marked) if reading(document) != expected] == []
 
 
 def test_a_batch_that_is_worked_in_halves_gives_the_same_results(kb, starter_home):
