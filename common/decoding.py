@@ -1,21 +1,70 @@
-"""Users' text files, which must be UTF-8: a guess at another encoding could misread them without a sign."""
+"""Turns users' files into text. They may be UTF-8, or UTF-16 or Windows-1252 as Excel and Notepad save them."""
 
+import codecs
 import io
-from typing import IO
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import IO, Any
 
 from kbgraph.common.errors import InputError
 
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
+_BLOCK_BYTES = 1 << 16
+_BAD_BYTE = "\udcff"
+"""Stands for bytes that do not decode, so that they cost their own record and not the whole file."""
+
+codecs.register_error("kbgraph.mark", lambda error: (_BAD_BYTE, error.end))
+
+
+def _encoding(sample: bytes) -> str:
+    import chardet
+
+    return chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"] or "utf-8"
+
+
+def _is_plain(data: bytes) -> bool:
+    return data.isascii() and b"\0" not in data
+
+
+def _utf8_blocks(file: IO[bytes]) -> Iterator[bytes]:
+    """ASCII says nothing about an encoding, so the sample is the first line with more, however late it comes."""
+    blocks = iter(partial(getattr(file, "read1", file.read), _BLOCK_BYTES), b"")
+    for block in blocks:
+        if _is_plain(block):
+            yield block
+            continue
+        block += file.readline(_BLOCK_BYTES)
+        encoding = _encoding(next(line for line in block.splitlines(keepends=True) if not _is_plain(line)))
+        for text in codecs.iterdecode(chain([block], blocks), encoding, "kbgraph.mark"):
+            yield text.encode(errors="surrogateescape")
+
+
+class _BlockStream(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._left = blocks, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        return size
+
 
 def open_text(file: IO[bytes]) -> io.TextIOWrapper:
-    """No line end is translated, so offsets are true to the file. Bytes that do not decode are left for `readable`."""
-    return io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="")
+    """The file's text, as a stream. No line end is translated, so offsets are true to the file.
+
+    Pass what you read through `readable`, which refuses bytes that did not decode. Closing this leaves `file` open.
+    """
+    stream = io.BufferedReader(_BlockStream(_utf8_blocks(file)))
+    return io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="")
 
 
 def readable(text: str) -> str:
-    """A piece of what `open_text` read, refused if it was not text."""
-    try:
-        if b"\0" not in text.encode():
-            return text
-    except UnicodeEncodeError:
-        pass
-    raise InputError('This is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8" or XLSX).')
+    """Returns a piece of what `open_text` read, or raises `InputError` if it was not text."""
+    if _BAD_BYTE in text:
+        raise InputError('This is not text, or it mixes encodings. Save it as UTF-8 (in Excel, "CSV UTF-8" or XLSX).')
+    return text

@@ -13,7 +13,7 @@ import xxhash
 
 from kbgraph.cli.console import REPORTER, job_progress, say
 from kbgraph.common.errors import InputError
-from kbgraph.inputs import Columns, Item, Texts
+from kbgraph.inputs import BadRecordsError, Columns, Item, Texts
 from kbgraph.outputs import Format, is_stream
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Inputs:
             say("The input holds no texts.")
 
     def _report(self, error: InputError) -> None:
-        self.bad += 1
+        self.bad += error.count if isinstance(error, BadRecordsError) else 1
         say(f"Error: {error}")
         if self.bad == _HOPELESS and not self._first:
             say(f"Error: None of the first {_HOPELESS:,} records could be read. Check the file, and --column.")

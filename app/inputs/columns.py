@@ -1,15 +1,22 @@
 """Which column of a table, or field of a record, holds the text, and which the id."""
 
 import re
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from kbgraph.common.errors import InputError
 
-_TEXT_WORDS = frozenset("text question message body post comment content tweet sentence".split())
+_TEXT_HEADINGS = frozenset(tomllib.loads(Path(__file__).with_name("headings.toml").read_text("utf-8"))["text"])
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]")
+_NAME = re.compile(r"[^\W\d][\w.#-]{0,39}|[A-Z][\w.]{1,19}( [A-Z(#][\w.)]{0,19}){1,2}")
+"""One identifier, or up to three capitalised words: what a heading usually is, and a post hardly ever."""
 _LONGEST_HEADING = 60
-_LISTED = 20
+"""In characters. A longer cell is a sentence, and is a heading only if the user names it exactly."""
+_LONGEST_ID_HEADING = 3
+"""In words, as in "forum post id"."""
+_MOST_LISTED = 20
 
 
 def _words(heading: str) -> list[str]:
@@ -21,7 +28,7 @@ def _key(heading: str) -> str:
 
 
 def _named(headings: Sequence[str], name: str) -> list[int]:
-    """As written, or else whatever the letter case, spaces and punctuation."""
+    """The places of a heading as it is written, or else in any letter case, spacing and punctuation."""
     key = _key(name)
     exact = [place for place, heading in enumerate(headings) if heading == name]
     return exact or [place for place, heading in enumerate(headings) if key and _key(heading) == key]
@@ -29,10 +36,25 @@ def _named(headings: Sequence[str], name: str) -> list[int]:
 
 def _listed(headings: Sequence[str]) -> str:
     shown = [repr(heading.strip()[:_LONGEST_HEADING]) for heading in headings if heading.strip()]
-    return ", ".join(shown[:_LISTED]) + (", ..." if len(shown) > _LISTED else "")
+    return ", ".join(shown[:_MOST_LISTED]) + (", ..." if len(shown) > _MOST_LISTED else "")
 
 
-class NoTextError(InputError):
+def are_names(cells: Sequence[str]) -> bool:
+    """Whether a row plainly holds headings, and not data."""
+    names = [cell.strip() for cell in cells if cell.strip()]
+    return len(names) > 1 and all(map(_NAME.fullmatch, names))
+
+
+def _among(headings: Sequence[str]) -> str:
+    """A table may have no header. Its first row is then someone's text, which no message may quote."""
+    return f" among {_listed(headings)}" if are_names(headings) else ""
+
+
+class ColumnError(InputError):
+    """The text's or the id's column cannot be told."""
+
+
+class NoTextError(ColumnError):
     """No column is known to hold text."""
 
 
@@ -45,35 +67,39 @@ class Columns:
     wants_id: bool = True
 
     def score(self, cells: list[str]) -> int:
-        """How much a row looks like the header."""
-        ids = 2 if _named(cells, self.id or "id") else bool(self._ids(cells))
-        return 2 * bool(self._texts(cells)) + ids
+        """How many of the two columns a row would name, if it were the header. An id alone counts for nothing."""
+        return 1 + bool(self._ids(cells)) if self._texts(cells) else 0
+
+    def missing(self, headings: Sequence[str], noun: str = "column") -> NoTextError:
+        name = self.text or "text"
+        return NoTextError(f"There is no {noun} {name!r}{_among(headings)}. Name the text's with --column.")
 
     def find(self, headings: Sequence[str], noun: str = "column") -> tuple[int, int | None]:
-        """The places of the text and of the id, if there is one. A doubt is refused."""
-        ids = self._ids(headings)
+        """The places of the text and of the id, if there is one. Raises `ColumnError` where either is in doubt."""
         texts = self._texts(headings)
         if not texts:
-            missing = f"{self.text!r}" if self.text else "'text'"
-            raise NoTextError(f"There is no {noun} {missing} among {_listed(headings)}. Name the text's with --column.")
-        ids = ids if self.wants_id else []
+            raise self.missing(headings, noun)
+        ids = self._ids(headings) if self.wants_id else []
         if self.id and not ids:
-            raise InputError(f"There is no {noun} {self.id!r} among {_listed(headings)}. Check --id-column.")
+            raise ColumnError(f"There is no {noun} {self.id!r}{_among(headings)}. Check --id-column.")
         for places, what, option in (texts, "text", "--column"), (ids, "id", "--id-column"):
             if len(places) > 1:
                 rivals = _listed([headings[place] for place in places])
-                raise InputError(f"Any of {rivals} may hold the {what}. Name one with {option}.")
+                raise ColumnError(f"Any of {rivals} may hold the {what}. Name one with {option}.")
         return texts[0], ids[0] if ids else None
 
     def _texts(self, headings: Sequence[str]) -> list[int]:
         if self.text:
             return _named(headings, self.text)
         return _named(headings, "text") or [
-            place for place, heading in enumerate(headings) if _key(heading).removesuffix("text") in _TEXT_WORDS
+            place for place, heading in enumerate(headings) if _key(heading).removesuffix("text") in _TEXT_HEADINGS
         ]
 
     def _ids(self, headings: Sequence[str]) -> list[int]:
         if self.id:
             return _named(headings, self.id)
-        ends = ((place, words[-1]) for place, words in enumerate(map(_words, headings)) if 0 < len(words) <= 3)
-        return _named(headings, "id") or [place for place, last in ends if last.lower() == "id"]
+        return _named(headings, "id") or [
+            place
+            for place, words in enumerate(map(_words, headings))
+            if 0 < len(words) <= _LONGEST_ID_HEADING and words[-1].lower() == "id"
+        ]

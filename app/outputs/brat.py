@@ -73,6 +73,12 @@ def write_folder(chunks: Iterable[bytes], folder: Path | None) -> None:
         (folder / f"{stem}.ann").write_bytes(encodable(annotations).encode())
 
 
+def is_own_folder(folder: Path) -> bool:
+    """Whether `write_folder` made this folder."""
+    configuration = folder / "annotation.conf"
+    return configuration.is_file() and b"OtherExperiencer\tArg:<ENTITY>" in configuration.read_bytes()
+
+
 def may_replace(folder: Path) -> bool:
     """Whether a folder is empty, or holds an earlier result and nothing else."""
     names = {path.name for path in folder.iterdir()}

@@ -58,7 +58,7 @@ def test_an_ambiguous_table_is_refused_with_the_cause(library):
         "asthma\ngout\n": "no column of terms",
         "name,type\nFever, mild,disorder\n": "more cells at line 2",
         "name,type\nGout,disorder\nAcne,skin thing\n": "line 3: 'skin thing' is not a type",
-        'name,type\n"Gout,disorder\nAcne,disorder\n': "line 2 to line 3: This row has a stray quote mark",
+        'name,type\n"Gout,disorder\nAcne,disorder\n': "line 2: This row has a stray quote mark",
     }
     for text, cause in tables.items():
         with pytest.raises(InputError, match=cause):

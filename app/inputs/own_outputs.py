@@ -1,0 +1,64 @@
+"""Recognises what kbgraph wrote, so that a folder's earlier results are not read as posts."""
+
+import os
+import re
+import stat
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from kbgraph.outputs import rows
+from kbgraph.results import Document, TaggedText
+
+FileIdentity = tuple[int, int]
+
+_FIELDS = {
+    tuple(Document(None, "", ()).to_dict()),
+    tuple(TaggedText(None, "", ()).to_dict()),
+    tuple(rows.columns(TaggedText)),
+    ("id", "text", "terms", "words"),  # The labels of `votes`.
+    ("sentence", "worker", "words"),  # Its tables for annotators.
+    ("id", "name", "type", "count", "nearest id", "nearest name"),  # The proposals of `terms`.
+}
+# Other versions of kbgraph may write other fields too.
+_TELLING_FIELDS = (
+    {"text", "entities", "terms"},
+    {"start", "end", "text", "topic_score", "concept_id"},
+    {"rank", "term", "count", "percent"},
+    {"term", "rank_a", "rank_b"},
+)
+_TEXT_FORMAT = re.compile(r"\n\nTopic: (none found\n\n|.+\n\nEntity +Type +Topic +Concept)|\Arank +term +.*percent\n")
+
+
+class EarlierOutput(Exception):
+    """The file being read holds results of kbgraph's."""
+
+
+def are_output_fields(names: Sequence[str]) -> bool:
+    return tuple(names) in _FIELDS or any(fields.issubset(names) for fields in _TELLING_FIELDS)
+
+
+def is_output_text(text: str) -> bool:
+    return bool(_TEXT_FORMAT.search(text))
+
+
+def is_output_folder(folder: Path) -> bool:
+    from kbgraph.outputs.brat import is_own_folder
+
+    return is_own_folder(folder)
+
+
+def identity(status: os.stat_result) -> FileIdentity:
+    """The same for every name of one file."""
+    return status.st_dev, status.st_ino
+
+
+def redirected_files() -> set[FileIdentity]:
+    """The files that the shell has sent standard output and standard error to."""
+    found = set()
+    for stream in sys.stdout, sys.stderr:
+        with suppress(OSError, ValueError, AttributeError):  # The stream is closed, or is not a file.
+            if stat.S_ISREG((status := os.fstat(stream.fileno())).st_mode):
+                found.add(identity(status))
+    return found

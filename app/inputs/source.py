@@ -1,0 +1,45 @@
+"""What every reader is given, and what it yields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import IO
+
+from kbgraph.common.errors import InputError
+from kbgraph.common.progress import Reporter
+from kbgraph.common.tables import OnBadRecord
+from kbgraph.inputs.columns import Columns
+from kbgraph.inputs.own_outputs import EarlierOutput, are_output_fields
+from kbgraph.results import DocumentId
+from kbgraph.runtime.batches import LONGEST_TEXT
+
+Item = tuple[DocumentId, str]
+
+TOO_LONG = f"The text is over the limit of {LONGEST_TEXT:,} characters. Split it up."
+
+
+class BadRecordsError(InputError):
+    """Several records have one fault, which is reported once."""
+
+    def __init__(self, message: str, count: int) -> None:
+        super().__init__(message)
+        self.count = count
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """An open file, and how to read it. `named` is False for a file that was found in a folder."""
+
+    file: IO[bytes]
+    name: str
+    named: bool
+    columns: Columns
+    on_bad_record: OnBadRecord
+    reporter: Reporter
+
+    def report(self, place: str, error: InputError) -> None:
+        self.on_bad_record(InputError(f"{self.name}, {place}: {error}"))
+
+    def check_fields(self, names: Sequence[str]) -> None:
+        """Raises `EarlierOutput` if a file in a folder has the columns or fields that kbgraph writes."""
+        if not self.named and are_output_fields(names):
+            raise EarlierOutput
