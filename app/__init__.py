@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from kbgraph.common.errors import DownloadError, InputError, KbgraphError, ModelError, ServerError
 from kbgraph.connecting import connect
-from kbgraph.results import Document, Entity, LinkedConcept, TaggedText, Term
+from kbgraph.results import Document, Entity, LinkedConcept, TaggedText, Term, to_dataframe
 
 if TYPE_CHECKING:
     from kbgraph.api import Connection
-    from kbgraph.outputs.rows import to_dataframe
 
 __all__ = [
     "Connection",
@@ -36,6 +35,4 @@ def __getattr__(name: str) -> Any:
     # NumPy and the driver take a while to import, and `kbgraph --help` needs neither.
     if name == "Connection":
         return import_module("kbgraph.api").Connection
-    if name == "to_dataframe":
-        return import_module("kbgraph.outputs.rows").to_dataframe
     raise AttributeError(f"module 'kbgraph' has no attribute {name!r}")

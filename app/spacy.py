@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
+from kbgraph.connecting import connect
 from kbgraph.results import Document
 
 if TYPE_CHECKING:
@@ -43,7 +44,6 @@ class Linker:
             yield from map(self._annotate, batch, documents)
 
     def _connected(self) -> "Connection":
-        from kbgraph.connecting import connect
 
         # A forked process must not talk over its parent's socket.
         if self.connection is None or self._process not in (None, os.getpid()):

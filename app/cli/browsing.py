@@ -16,6 +16,7 @@ from kbgraph.cli.jobs import Inputs
 from kbgraph.cli.options import ColumnOption, KbOption, TextOption
 from kbgraph.collection.browsing import Ready, browser_address, check_browser_url, ready_query, username
 from kbgraph.common.errors import InputError, ServerError
+from kbgraph.connecting import connect
 from kbgraph.inputs import Columns
 from kbgraph.results import Document
 
@@ -55,8 +56,6 @@ def browse(
     files = [Path(subject) for subject in subjects or () if _is_file(subject)]
     words = [subject for subject in subjects or () if not _is_file(subject)]
     inputs = Inputs(files, text, Columns(column)) if files or text is not None else None
-    from kbgraph.connecting import connect
-
     with connect(reporter=REPORTER) as connection:
         graph = connection.graph
         if not (url or graph.browser_url):

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
+from kbgraph.common.characters import printable
 from kbgraph.common.progress import Reporter
-from kbgraph.outputs.characters import printable
 
 if TYPE_CHECKING:
     from rich.console import Console

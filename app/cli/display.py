@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from kbgraph.common.characters import printable
 from kbgraph.outputs import terminal
-from kbgraph.outputs.characters import printable
 
 if TYPE_CHECKING:
     from rich.table import Table

@@ -13,8 +13,9 @@ import xxhash
 
 from kbgraph.cli.console import REPORTER, job_progress, say
 from kbgraph.common.errors import InputError
+from kbgraph.connecting import connect
 from kbgraph.inputs import BadRecordsError, Columns, Item, Texts
-from kbgraph.outputs import Format, is_stream
+from kbgraph.outputs import OutputFormat, is_stream
 
 if TYPE_CHECKING:
     from kbgraph.api import Connection
@@ -88,7 +89,6 @@ class Pipeline:
     analyzer: str
 
     def connect(self, **options: Any) -> "Connection":
-        from kbgraph.connecting import connect
 
         return connect(model=self.models, analyzer=self.analyzer, **options)
 
@@ -104,7 +104,7 @@ def run_job(
     inputs: Corpus,
     pipeline: Pipeline,
     work: Callable[..., Sequence[Any]],
-    form: Format,
+    form: OutputFormat,
     settings: Mapping[str, object],
     *,
     output: Path | None,

@@ -15,11 +15,11 @@ from kbgraph.cli.options import (
     AnalyzerOption,
     ColumnOption,
     FilesArgument,
-    Format,
     FormatOption,
     IdColumnOption,
     JobsOption,
     KbOption,
+    ListingFormat,
     ModelOption,
     OutputOption,
     OverwriteOption,
@@ -27,6 +27,7 @@ from kbgraph.cli.options import (
     TextOption,
 )
 from kbgraph.common.errors import InputError
+from kbgraph.connecting import connect
 from kbgraph.inputs import Columns
 from kbgraph.outputs import FormatName, choose_format, json_line, result_format
 from kbgraph.results import Document, TaggedText
@@ -118,7 +119,7 @@ def tag(
 
 def lookup(
     term: Annotated[list[str], typer.Argument(help="A name, as a person might write it.")],
-    output_format: FormatOption = Format.TEXT,
+    output_format: FormatOption = ListingFormat.TEXT,
     kb: KbOption = None,
     limit: Annotated[int, typer.Option(min=1, help="The most candidates to show.")] = 10,
 ) -> None:
@@ -130,11 +131,10 @@ def lookup(
       kbgraph lookup heart attack --kb umls
     """
     from kbgraph.cli.display import matches_table
-    from kbgraph.connecting import connect
 
     with connect(reporter=REPORTER) as connection:
         matches = connection.lookup(" ".join(term), kbs=kb, limit=limit)
-    if output_format == Format.JSONL:
+    if output_format == ListingFormat.JSONL:
         sys.stdout.buffer.writelines(json_line(asdict(match)) for match in matches)
     else:
         sys.stdout.write(matches_table(matches))

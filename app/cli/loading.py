@@ -3,12 +3,12 @@
 import json
 from contextlib import closing
 from dataclasses import asdict
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from kbgraph.cli.console import REPORTER, out
+from kbgraph.cli.options import ReportFormat
 from kbgraph.loader.reports import FileReport, LoadReport
 
 _LINES_SHOWN = 5
@@ -20,11 +20,6 @@ _OUTCOMES = {
     "removed": "removed, as it is not part of this load's folder or release",
     "ignored": "nothing to keep",
 }
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
 
 
 def load(
@@ -40,7 +35,9 @@ def load(
     source: Annotated[
         list[str] | None, typer.Option(metavar="SAB", help="Keep only this UMLS vocabulary. Repeatable.")
     ] = None,
-    format: Annotated[Format, typer.Option(help="The report as text, or as JSON with the bad lines.")] = Format.TEXT,
+    format: Annotated[
+        ReportFormat, typer.Option(help="The report as text, or as JSON with the bad lines.")
+    ] = ReportFormat.TEXT,
 ) -> None:
     """Load DBpedia, UMLS, an RDF or OBO vocabulary, or a table of your own terms.
 
@@ -67,7 +64,7 @@ def load(
             vocabularies=source or (),
             reporter=REPORTER,
         )
-    if format is Format.JSON:
+    if format is ReportFormat.JSON:
         print(json.dumps([asdict(report) for report in reports], indent=2))
     else:
         out.print("\n".join(line for report in reports for line in _lines(report)), soft_wrap=True)

@@ -9,9 +9,18 @@ import typer
 from kbgraph.outputs import FormatName
 
 
-class Format(StrEnum):
+class ListingFormat(StrEnum):
+    """How a command that lists things prints them."""
+
     TEXT = "text"
     JSONL = "jsonl"
+
+
+class ReportFormat(StrEnum):
+    """How a command prints a single report."""
+
+    TEXT = "text"
+    JSON = "json"
 
 
 class AnalyzerName(StrEnum):
@@ -19,7 +28,7 @@ class AnalyzerName(StrEnum):
     STANZA = "stanza"
 
 
-FormatOption = Annotated[Format, typer.Option("--format", help="For a person, or one JSON object a line.")]
+FormatOption = Annotated[ListingFormat, typer.Option("--format", help="For a person, or one JSON object a line.")]
 KbOption = Annotated[list[str] | None, typer.Option("--kb", help="Use only this knowledge base. Repeatable.")]
 AnalyzerOption = Annotated[AnalyzerName, typer.Option(help="What finds sentences, tags and lemmas.")]
 ModelOption = Annotated[

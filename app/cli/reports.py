@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,13 +10,8 @@ import typer
 
 from kbgraph.classifier.evaluation.report import Report, Table, shown
 from kbgraph.cli.console import err, out
+from kbgraph.cli.options import ReportFormat
 from kbgraph.common.errors import InputError
-
-
-class ReportFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
 
 ReportFormatOption = Annotated[ReportFormat, typer.Option("--format", help="Tables for a person, or one JSON object.")]
 JsonOption = Annotated[Path | None, typer.Option("--json", help="Also write the tables to this JSON file.")]

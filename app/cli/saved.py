@@ -9,14 +9,14 @@ from typing import Annotated
 import typer
 
 from kbgraph.cli.console import REPORTER, say
-from kbgraph.cli.options import Format, FormatOption
+from kbgraph.cli.options import FormatOption, ListingFormat
+from kbgraph.common.characters import printable
 from kbgraph.common.errors import InputError
-from kbgraph.outputs.characters import printable
 
 _SHOWN = 60
 
 
-def saved(output_format: FormatOption = Format.TEXT) -> None:
+def saved(output_format: FormatOption = ListingFormat.TEXT) -> None:
     """List the documents that `link --save` stored: key, id and the start of the text.
 
     \b
@@ -29,7 +29,7 @@ def saved(output_format: FormatOption = Format.TEXT) -> None:
     document = None
     with closing(open_graph(REPORTER)) as graph:
         for document in saved_documents(graph):
-            if output_format == Format.JSONL:
+            if output_format == ListingFormat.JSONL:
                 sys.stdout.write(json.dumps(asdict(document)) + "\n")
             else:
                 start = document.text[:_SHOWN] + ("…" if len(document.text) > _SHOWN else "")

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kbgraph.cli.console import out, say
-from kbgraph.cli.loading import Format
+from kbgraph.cli.options import ReportFormat
 from kbgraph.common.folders import home_folder
 
 if TYPE_CHECKING:
     from kbgraph.cypher.status import Status
 
 
-def status(format: Annotated[Format, typer.Option(help="For a person, or as JSON.")] = Format.TEXT) -> None:
+def status(format: Annotated[ReportFormat, typer.Option(help="For a person, or as JSON.")] = ReportFormat.TEXT) -> None:
     """Show what is running and which knowledge bases are loaded. Starts nothing.
 
     \b
@@ -25,7 +25,7 @@ def status(format: Annotated[Format, typer.Option(help="For a person, or as JSON
     from kbgraph.cypher.status import current_status
 
     found = current_status()
-    if format is Format.JSON:
+    if format is ReportFormat.JSON:
         print(json.dumps(asdict(found), indent=2, default=str))
     else:
         _print_server(found)

@@ -9,6 +9,7 @@ import typer
 
 from kbgraph.cli.console import REPORTER, say
 from kbgraph.cli.options import AnalyzerName, AnalyzerOption, KbOption, ModelOption
+from kbgraph.connecting import connect
 
 
 def serve(
@@ -29,7 +30,6 @@ def serve(
     KBGRAPH_TOKEN=$(cat token.txt) kbgraph serve --host 0.0.0.0
     """
     from kbgraph.collection.browsing import check_browser_url
-    from kbgraph.connecting import connect
     from kbgraph.service.access import TOKEN_VARIABLE, check_exposure
     from kbgraph.service.application import create_application
     from kbgraph.service.listening import address_of, http_server, reserve

@@ -30,7 +30,7 @@ from kbgraph.cli.options import (
 from kbgraph.cli.reports import HtmlOption, check_targets, show_report, write_page
 from kbgraph.common.errors import InputError
 from kbgraph.inputs import Columns, Item
-from kbgraph.outputs import Format, FormatName, choose_format, json_line
+from kbgraph.outputs import FormatName, OutputFormat, choose_format, json_line
 from kbgraph.terms.ranking import Count, Tally, comparison, ranking
 
 
@@ -174,7 +174,7 @@ def terms(
         second = SecondTagger(matches if versus_tagger == "kb" else count, second_model, analyzer)
         names = _named(model) if model else "shipped", versus_tagger
     pipeline = Pipeline(kb, model, analyzer)
-    form = Format(json_line, pack=_Ranking(names, top, by == By.CONCEPT, pipeline, propose, html_file, name))
+    form = OutputFormat(json_line, pack=_Ranking(names, top, by == By.CONCEPT, pipeline, propose, html_file, name))
     rival = versus_tagger and [versus_tagger, *file_digests([Path(versus_tagger)])]
     settings = {"command": "terms", "--by or --propose": count, "--versus-tagger": rival}
     work = partial(count_sides, count=count, second=second, kbs=kb)

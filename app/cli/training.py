@@ -7,9 +7,10 @@ import typer
 
 from kbgraph.classifier.corpora.tasks import Part, Task
 from kbgraph.cli.console import REPORTER, err
-from kbgraph.cli.options import AnalyzerName, AnalyzerOption, KbOption
-from kbgraph.cli.reports import HtmlOption, JsonOption, ReportFormat, ReportFormatOption, check_targets, publish
+from kbgraph.cli.options import AnalyzerName, AnalyzerOption, KbOption, ReportFormat
+from kbgraph.cli.reports import HtmlOption, JsonOption, ReportFormatOption, check_targets, publish
 from kbgraph.common.errors import InputError
+from kbgraph.connecting import connect
 
 TaskOption = Annotated[Task | None, typer.Option(help="What the spans are. By default the corpus's format says.")]
 LabelOption = Annotated[list[str] | None, typer.Option(help="Use only the spans with this label. Repeatable.")]
@@ -33,7 +34,6 @@ def train(
       kbgraph train brat-folder --label Drug --label Symptom --output terms.npz
     """
     from kbgraph import training
-    from kbgraph.connecting import connect
 
     check_targets([output], corpora)
     read = training.read_corpora(corpora, task, label)
@@ -76,7 +76,6 @@ def evaluate(
     """
     from kbgraph import evaluation
     from kbgraph.classifier.model_files import open_models, shipped_models
-    from kbgraph.connecting import connect
     from kbgraph.training import read_corpora
 
     if model and shipped:

@@ -9,8 +9,8 @@ import typer
 from kbgraph.classifier.evaluation.report import Cell, Report
 from kbgraph.cli.console import err
 from kbgraph.cli.jobs import Inputs
-from kbgraph.cli.options import ColumnOption
-from kbgraph.cli.reports import HtmlOption, JsonOption, ReportFormat, ReportFormatOption, check_targets, publish
+from kbgraph.cli.options import ColumnOption, ReportFormat
+from kbgraph.cli.reports import HtmlOption, JsonOption, ReportFormatOption, check_targets, publish
 from kbgraph.common.errors import InputError
 from kbgraph.inputs import Columns
 

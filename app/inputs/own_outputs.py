@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kbgraph.outputs import rows
 from kbgraph.results import Document, TaggedText
+from kbgraph.results.cells import TERM_COLUMNS
 
 FileIdentity = tuple[int, int]
 
 _FIELDS = {
     tuple(Document(None, "", ()).to_dict()),
     tuple(TaggedText(None, "", ()).to_dict()),
-    tuple(rows.columns(TaggedText)),
+    tuple(TERM_COLUMNS),
     ("id", "text", "terms", "words"),  # The labels of `votes`.
     ("sentence", "worker", "words"),  # Its tables for annotators.
     ("id", "name", "type", "count", "nearest id", "nearest name"),  # The proposals of `terms`.

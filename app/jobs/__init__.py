@@ -17,7 +17,7 @@ from kbgraph.common.errors import ServerError
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.jobs.destination import OutputFile, write_stream
 from kbgraph.jobs.graph_state import GraphState
-from kbgraph.outputs import Format
+from kbgraph.outputs import OutputFormat
 from kbgraph.runtime.batches import Batch, Text, batches
 
 T = TypeVar("T")
@@ -43,7 +43,7 @@ class Job:
 
     connect: Callable[..., Connection]
     work: Callable[[Connection, Sequence[Text]], Sequence[Any]]
-    form: Format
+    form: OutputFormat
     settings: Mapping[str, object]
     kbs: Sequence[str] | None = None
 

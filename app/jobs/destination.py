@@ -13,7 +13,7 @@ from typing import IO, Any
 import xxhash
 
 from kbgraph.common.errors import InputError
-from kbgraph.outputs import Format
+from kbgraph.outputs import OutputFormat
 
 _LENGTH_BYTES = 8
 _AFRESH = "Add --overwrite to start afresh, or choose another --output"
@@ -30,7 +30,7 @@ class Checkpoint:
     output_digest: str = xxhash.xxh3_128_hexdigest(b"")
 
 
-def write_stream(chunks: Iterable[bytes], form: Format, path: Path | None) -> None:
+def write_stream(chunks: Iterable[bytes], form: OutputFormat, path: Path | None) -> None:
     if form.pack:
         form.pack(chunks, path)
         return
@@ -48,7 +48,7 @@ class OutputFile:
     A format that cannot be appended to is collected in OUTPUT.partial, and packed at the end.
     """
 
-    def __init__(self, path: Path, form: Format, overwrite: bool) -> None:
+    def __init__(self, path: Path, form: OutputFormat, overwrite: bool) -> None:
         """Refuses at once an output that may not be written. Nothing is changed before `opened`."""
         self.path, self._form, self._overwrite = path, form, overwrite
         if not path.parent.is_dir():
@@ -163,7 +163,7 @@ def _has_content(path: Path) -> bool:
     return any(path.iterdir()) if path.is_dir() else path.exists() and path.stat().st_size > 0
 
 
-def _is_ours(folder: Path, form: Format) -> bool:
+def _is_ours(folder: Path, form: OutputFormat) -> bool:
     """Not even --overwrite deletes a folder, unless it holds only what the format writes."""
     return bool(folder.name and form.may_replace and form.may_replace(folder))
 

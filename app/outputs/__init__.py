@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from kbgraph.common.errors import InputError
-from kbgraph.results import Result
+from kbgraph.results.documents import Result, columns, rows
 
 
 class FormatName(StrEnum):
@@ -33,7 +33,7 @@ Pack = Callable[[Iterable[bytes], Path | None], None]
 
 
 @dataclass(frozen=True, slots=True)
-class Format:
+class OutputFormat:
     """`encode` turns one batch into a chunk, in whichever process did the batch.
 
     The output is `head`, the chunks and `tail`. A format that cannot be appended to has `pack` instead, which makes
@@ -80,32 +80,32 @@ def _json_lines(results: Sequence[Result]) -> bytes:
     return b"".join([json_line(result.to_dict()) for result in results])
 
 
-def result_format(name: FormatName, kind: type[Result], *, to_file: bool) -> Format:
+def result_format(name: FormatName, kind: type[Result], *, to_file: bool) -> OutputFormat:
     """How documents, or tagged texts, are written."""
     match name:
         case FormatName.JSONL:
-            return Format(_json_lines)
+            return OutputFormat(_json_lines)
         case FormatName.TEXT:
             from kbgraph.outputs import terminal
 
-            return Format(partial(terminal.encode, screen=terminal.PLAIN if to_file else terminal.screen()))
+            return OutputFormat(partial(terminal.encode, screen=terminal.PLAIN if to_file else terminal.screen()))
         case FormatName.CSV | FormatName.TSV | FormatName.XLSX:
-            from kbgraph.outputs import rows, sheets
+            from kbgraph.outputs import sheets
 
-            return sheets.sheet_format(name, list(rows.columns(kind)), rows.rows, to_file=to_file)
+            return sheets.sheet_format(name, list(columns(kind)), rows, to_file=to_file)
         case FormatName.PARQUET:
             from kbgraph.outputs import arrow
 
-            return Format(partial(arrow.encode, kind=kind), pack=partial(arrow.write_parquet, kind=kind))
+            return OutputFormat(partial(arrow.encode, kind=kind), pack=partial(arrow.write_parquet, kind=kind))
         case FormatName.BRAT:
             from kbgraph.outputs import brat
 
-            return Format(brat.encode, pack=brat.write_folder, may_replace=brat.may_replace)
+            return OutputFormat(brat.encode, pack=brat.write_folder, may_replace=brat.may_replace)
         case FormatName.HTML:
             from kbgraph.outputs import page
 
-            return Format(page.encode, page.HEAD.encode(), page.TAIL.encode())
+            return OutputFormat(page.encode, page.HEAD.encode(), page.TAIL.encode())
         case FormatName.NIF:
             from kbgraph.outputs import nif
 
-            return Format(nif.encode, nif.HEAD.encode())
+            return OutputFormat(nif.encode, nif.HEAD.encode())

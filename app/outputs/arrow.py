@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from kbgraph.outputs.characters import encodable
+from kbgraph.common.characters import encodable
 from kbgraph.results import Document, Result
 
 _SPAN = [("start", pa.int32()), ("end", pa.int32())]

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
+from kbgraph.common.characters import encodable, one_line
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.outputs import json_line
-from kbgraph.outputs.characters import encodable, one_line
 from kbgraph.results import Document, Entity, Result, Term
 
 _LINE = re.compile(r"\S(?:[^\n\r\t\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")

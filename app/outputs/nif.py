@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 
 from rdflib import DCTERMS, RDFS, XSD, Literal, Namespace, URIRef
 
-from kbgraph.outputs.characters import encodable
-from kbgraph.outputs.iris import concept_iri
+from kbgraph.common.characters import encodable
 from kbgraph.results import Document, Entity, Result
+from kbgraph.results.iris import concept_iri
 
 NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 ITS = Namespace("http://www.w3.org/2005/11/its/rdf#")

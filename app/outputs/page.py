@@ -1,33 +1,10 @@
-"""Results as HTML: a page that needs nothing else, or a fragment for a notebook."""
+"""Results as an HTML page that needs nothing else."""
 
-from collections.abc import Iterator, Sequence
-from html import escape
+from collections.abc import Sequence
 
-from kbgraph.outputs.characters import printable
-from kbgraph.outputs.iris import concept_iri
-from kbgraph.outputs.marking import HEADER, concept_rows, topic_line
-from kbgraph.results import Document, Entity, Result, Term
+from kbgraph.results.documents import Result, spans
+from kbgraph.results.html import STYLE, article
 
-_HUES = {"disorder": 5, "drug": 140, "diagnostic": 215, "procedure": 290, "anatomy": 45}
-# Translucent colours suit a light or a dark notebook alike.
-_STYLE = (
-    """<style>
-.kbgraph { margin: 1.5em 0; content-visibility: auto; contain-intrinsic-size: auto 12em }
-.kbgraph h2 { font-size: .85em; margin: 0; opacity: .7; overflow-wrap: anywhere }
-.kbgraph p { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.9; margin: .3em 0 }
-.kbgraph mark { --hue: 185; color: inherit; background: hsl(var(--hue) 80% 55% / .28); padding: .15em .2em;
-  border-radius: .25em }
-.kbgraph mark mark { padding: 0 .15em }
-.kbgraph mark.topic { font-weight: bold; box-shadow: 0 2px hsl(var(--hue) 80% 45%) }
-.kbgraph mark.negated { text-decoration: line-through }
-.kbgraph mark.corrected:not(.negated) { text-decoration: underline dotted }
-.kbgraph details { overflow-x: auto }
-.kbgraph table { border-collapse: collapse; font-size: .9em }
-.kbgraph :is(th, td) { text-align: left; padding: .2em 1em .2em 0; border-bottom: 1px solid #8884 }
-"""
-    + "".join(f".kbgraph mark.{name} {{ --hue: {hue} }}\n" for name, hue in _HUES.items())
-    + "</style>\n"
-)
 HEAD = f"""<!doctype html>
 <html lang="en">
 <head>
@@ -39,62 +16,11 @@ HEAD = f"""<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>kbgraph results</title>
 <style>body {{ font-family: system-ui, sans-serif; max-width: 60em; margin: 1em auto; padding: 0 1em }}</style>
-{_STYLE}</head>
+{STYLE}</head>
 <body>
 """
 TAIL = "</body>\n</html>\n"
 
 
-def _text(text: str) -> str:
-    return escape(printable(text))
-
-
-def _mark(span: Entity | Term) -> str:
-    if isinstance(span, Term):
-        return "<mark>"
-    flags = {span.type: True, "topic": span.topic, "negated": span.negated, "corrected": span.corrected}
-    title = "; ".join([span.type, *(f"{concept.name} ({concept.id})" for concept in span.concepts)])
-    return f'<mark class="{_text(" ".join(name for name, holds in flags.items() if holds))}" title="{_text(title)}">'
-
-
-def _marked(text: str, spans: Sequence[Entity | Term]) -> Iterator[str]:
-    """Marks nest. One that crosses the end of another cannot, and is left to the table."""
-    done, ends = 0, [len(text)]
-    for span in [*spans, None]:
-        while len(ends) > 1 and (span is None or ends[-1] <= span.start):
-            yield _text(text[done : ends[-1]]) + "</mark>"
-            done = ends.pop()
-        if span and span.end <= ends[-1]:
-            yield _text(text[done : span.start]) + _mark(span)
-            done = span.start
-            ends.append(span.end)
-    yield _text(text[done:])
-
-
-def _row(cells: Sequence[str]) -> str:
-    shown, place = list(map(_text, cells)), HEADER.index("Concept")
-    if (iri := concept_iri(cells[place])).startswith("http"):
-        shown[place] = f'<a href="{_text(iri)}" rel="noreferrer">{shown[place]}</a>'
-    return f"<tr><td>{'</td><td>'.join(shown)}</td></tr>\n"
-
-
-def _article(result: Result, unfolded: bool) -> str:
-    # The other classes keep a notebook from reading dollar signs as mathematics.
-    parts = ['<article class="kbgraph tex2jax_ignore mathjax_ignore">']
-    if result.id is not None:
-        parts.append(f"<h2>{_text(str(result.id))}</h2>")
-    parts += "<p>", *_marked(result.text, result.entities if isinstance(result, Document) else result.terms), "</p>\n"
-    if isinstance(result, Document) and result.entities:
-        parts.append(f"<details{' open' * unfolded}><summary>{_text(topic_line(result))}</summary>")
-        parts.append(f"<table><tr><th>{'</th><th>'.join(HEADER)}</th></tr>\n")
-        parts += (_row(cells) for entity in result.entities for cells in concept_rows(entity))
-        parts.append("</table></details>")
-    return "".join(parts) + "</article>\n"
-
-
 def encode(results: Sequence[Result]) -> bytes:
-    return "".join([_article(result, unfolded=False) for result in results]).encode()
-
-
-def fragment(result: Result) -> str:
-    return _STYLE + _article(result, unfolded=True)
+    return "".join([article(result.id, result.text, spans(result), unfolded=False) for result in results]).encode()

@@ -12,9 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from kbgraph.outputs import Format, FormatName, json_line
-from kbgraph.outputs.characters import encodable, without_controls
-from kbgraph.outputs.rows import Cell, Row
+from kbgraph.common.characters import encodable, without_controls
+from kbgraph.outputs import FormatName, OutputFormat, json_line
+from kbgraph.results.cells import Cell, Row
 
 ToRows = Callable[[Sequence[Any]], Iterable[Row]]
 
@@ -86,9 +86,9 @@ def _pack_workbook(chunks: Iterable[bytes], path: Path | None, header: Sequence[
     write_workbook(header, chain.from_iterable(map(json.loads, chunks)), path)
 
 
-def sheet_format(name: FormatName, header: Sequence[str], to_rows: ToRows, *, to_file: bool) -> Format:
+def sheet_format(name: FormatName, header: Sequence[str], to_rows: ToRows, *, to_file: bool) -> OutputFormat:
     if name == FormatName.XLSX:
-        return Format(partial(_encode_cells, to_rows=to_rows), pack=partial(_pack_workbook, header=header))
+        return OutputFormat(partial(_encode_cells, to_rows=to_rows), pack=partial(_pack_workbook, header=header))
     # Excel reads a file as UTF-8 only if it has the mark. The next command in a pipe does not want one.
     mark = BOM_UTF8 if to_file else b""
-    return Format(partial(_encode_delimited, to_rows=to_rows, name=name), mark + delimited([header], name))
+    return OutputFormat(partial(_encode_delimited, to_rows=to_rows, name=name), mark + delimited([header], name))

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from kbgraph.outputs.characters import one_line, printable
-from kbgraph.outputs.marking import HEADER, concept_rows, topic_line
+from kbgraph.common.characters import one_line, printable
 from kbgraph.results import Document, Entity, LinkedConcept, Result, Term
+from kbgraph.results.marking import HEADER, concept_rows, topic_line
 
 BOLD, DIM = "1", "2"
 _COLOURS = {"disorder": "31", "drug": "32", "anatomy": "33", "diagnostic": "34", "procedure": "35"}
@@ -107,7 +107,7 @@ def _lines(result: Result, screen: Screen) -> Iterator[str]:
         yield _highlighted(result.text, result.terms, screen) + "\n"
         return
     yield _highlighted(result.text, result.entities, screen)
-    yield f"\n{topic_line(result)}\n"
+    yield f"\n{topic_line(result.entities)}\n"
     rows = [(cells, _style(entity)) for entity in result.entities for cells in concept_rows(entity)]
     if rows:
         yield table(HEADER, [cells for cells, _ in rows], screen, [style for _, style in rows])

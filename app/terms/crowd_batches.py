@@ -10,10 +10,10 @@ from string import Template
 from xxhash import xxh3_64_intdigest
 
 from kbgraph.classifier.crowd.answers import answer_names, word_keys, words
+from kbgraph.common.characters import one_line
 from kbgraph.common.errors import InputError
 from kbgraph.linker.text.tokens import tokenize
 from kbgraph.outputs import FormatName
-from kbgraph.outputs.characters import one_line
 from kbgraph.outputs.sheets import delimited
 from kbgraph.runtime.batches import Text, batches
 

@@ -16,8 +16,8 @@ from kbgraph import Document, Entity, LinkedConcept, TaggedText, Term
 from kbgraph.jobs.destination import write_stream
 from kbgraph.loader.identifiers import curie
 from kbgraph.outputs import FormatName, nif, result_format, sheets, terminal
-from kbgraph.outputs.iris import concept_iri
 from kbgraph.outputs.nif import ITS, NIF
+from kbgraph.results.iris import concept_iri
 
 
 def entity(text, words, type_, *ids, topic=False):

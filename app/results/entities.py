@@ -1,12 +1,7 @@
-"""What linking returns. Offsets count code points of the text as given, so `text[start:end]` is the mention."""
+"""The spans that linking finds in a text. Offsets count code points, so `text[start:end]` is the mention."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    import pandas
-
-DocumentId = str | int | None
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,55 +111,3 @@ class Term:
 
     def to_dict(self) -> dict[str, Any]:
         return {"start": self.start, "end": self.end, "text": self.text}
-
-
-class _Shown:
-    """What notebooks and pandas need of a result."""
-
-    __slots__ = ()
-
-    def to_dataframe(self: Any) -> "pandas.DataFrame":
-        """A row for each entity, or term. `kbgraph.to_dataframe` does the same for many results."""
-        from kbgraph.outputs.rows import to_dataframe
-
-        return to_dataframe(self)
-
-    def _repr_html_(self: Any) -> str:
-        from kbgraph.outputs.page import fragment
-
-        return fragment(self)
-
-
-@dataclass(frozen=True, slots=True)
-class TaggedText(_Shown):
-    """A text and its medical terms, in text order."""
-
-    id: DocumentId
-    text: str
-    terms: tuple[Term, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The object that `tag --format jsonl` prints, and that `train` reads."""
-        return {"id": self.id, "text": self.text, "terms": [term.to_dict() for term in self.terms]}
-
-
-@dataclass(frozen=True, slots=True)
-class Document(_Shown):
-    """Entities are in text order. One may lie inside another: the knee in "pain in my left knee"."""
-
-    id: DocumentId
-    text: str
-    entities: tuple[Entity, ...]
-    terms: tuple[Term, ...] = ()
-
-    @property
-    def topics(self) -> tuple[Entity, ...]:
-        return tuple(entity for entity in self.entities if entity.topic)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The object that `--format jsonl` prints."""
-        entities, terms = [entity.to_dict() for entity in self.entities], [term.to_dict() for term in self.terms]
-        return {"id": self.id, "text": self.text, "entities": entities, "terms": terms}
-
-
-Result = Document | TaggedText

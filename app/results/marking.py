@@ -1,9 +1,9 @@
 """What the terminal and the page both show of a result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from kbgraph.outputs.characters import one_line
-from kbgraph.results import Document, Entity
+from kbgraph.common.characters import one_line
+from kbgraph.results.entities import Entity
 
 
 def notes(entity: Entity) -> str:
@@ -15,9 +15,9 @@ def notes(entity: Entity) -> str:
     return ", ".join(filter(None, remarks))
 
 
-def topic_line(document: Document) -> str:
+def topic_line(entities: Iterable[Entity]) -> str:
     topics: dict[str, str] = {}
-    for text in (one_line(entity.text) for entity in document.topics):
+    for text in (one_line(entity.text) for entity in entities if entity.topic):
         topics.setdefault(text.lower(), text)
     return f"Topic: {'; '.join(topics.values()) or 'none found'}"
 

@@ -1,0 +1,40 @@
+"""An entity or a term as a row of a flat table."""
+
+from kbgraph.results.entities import Entity, Term
+
+Cell = str | int | float | bool | None
+Row = tuple[Cell, ...]
+
+# Each column's pandas type. An id is as the user gave it.
+TERM_COLUMNS = {"id": None, "start": "int64", "end": "int64", "text": "string"}
+ENTITY_COLUMNS = TERM_COLUMNS | {
+    "type": "string",
+    "topic": "bool",
+    "topic_score": "float64",
+    "negated": "bool",
+    "experiencer": "string",
+    "corrected": "string",
+    "concept_id": "string",
+    "concept_name": "string",
+    "kb": "string",
+    "score": "float64",
+    "semantic_types": "string",
+    "xrefs": "string",
+    "other_concepts": "string",
+}
+
+
+def _concept_cells(entity: Entity) -> Row:
+    if not entity.concepts:
+        return (None,) * 7
+    best, *others = entity.concepts
+    lists = best.semantic_types, best.xrefs, [other.id for other in others]
+    return best.id, best.name, best.kb, best.score, *["|".join(values) or None for values in lists]
+
+
+def span_cells(span: Entity | Term) -> Row:
+    """The cells that follow the text's id."""
+    if isinstance(span, Term):
+        return span.start, span.end, span.text
+    context = span.negated, span.experiencer, span.corrected
+    return span.start, span.end, span.text, span.type, span.topic, span.topic_score, *context, *_concept_cells(span)
