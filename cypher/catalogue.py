@@ -1,7 +1,9 @@
 """The knowledge bases that are in use."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Set
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
 from kbgraph.common.errors import ServerError
@@ -14,6 +16,9 @@ FORMAT_VERSION = 1
 
 LEASE_SECONDS = 0.05
 """How long a reading of the catalogue stays true. A loader waits this long before it deletes a load or returns."""
+
+TABLE_FAMILIES = frozenset({"table", "relations"})
+"""How a knowledge base's list of files marks a user's table: one with terms, and one with relations alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,8 @@ class KnowledgeBase:
     format: int
     normalisation: int
     recipe: str | None
+    is_own: bool = False
+    """Whether it is the user's own terms: it was built from tables alone, and at least one of them has terms."""
 
     def check_format(self) -> None:
         """Refuses a layout that this kbgraph does not know."""
@@ -43,7 +50,18 @@ class KnowledgeBase:
 
 def knowledge_bases(graph: Graph) -> list[KnowledgeBase]:
     """Every knowledge base in use, by name."""
-    return [KnowledgeBase(**row) for row in graph.run("knowledge_bases")]
+    rows = [row.data() for row in graph.run("knowledge_bases")]
+    return [KnowledgeBase(is_own=_lists_own_terms(row.pop("files")), **row) for row in rows]
+
+
+def are_own_terms(families: Set[str]) -> bool:
+    """Whether a knowledge base whose files are of these families is the user's own terms."""
+    return "table" in families and families <= TABLE_FAMILIES
+
+
+@lru_cache(maxsize=64)
+def _lists_own_terms(files: str | None) -> bool:
+    return are_own_terms({file["family"] for file in json.loads(files or "[]") if file["records"]})
 
 
 def on_one_state(graph: Graph, work: Callable[[list[KnowledgeBase]], T]) -> T:

@@ -2,9 +2,10 @@
 
 | role          | subject      | predicate                     | object                    |
 |---------------|--------------|-------------------------------|---------------------------|
-| name          | concept      | a name kind, or "proposed"    | text                      |
+| name          | concept      | a name kind, label, proposed  | text                      |
 | type          | concept      |                               | entity type; "" for none  |
-| tui, xref     | concept      |                               | TUI; CURIE                |
+| tui           | concept      |                               | TUI                       |
+| xref          | concept      | "main" for a main heading     | CURIE                     |
 | definition    | concept      |                               | text                      |
 | url           | concept      |                               | a page's address          |
 | ingredient    | concept      |                               | an ingredient's name      |
@@ -17,13 +18,20 @@
 | label_text    | SKOS-XL label|                               | text                      |
 | hidden        | not a concept, whatever names it has                                     |
 | reference     | an id that another knowledge base may hold                               |
+| lookalike     | an own id    |                               | the CURIE it looks like   |
+| end           | a stand-in   | its id if it is not found     | an id or name, as written |
+| placeholder   | concept      |                               | its name, if it has none  |
+| rule          | concept      | action, then "|" and each word| text                      |
 | semantic_type | TUI          |                               | name                      |
 | type_relation | TUI          | relation                      | TUI                       |
 | type_rule     | type's name  | relation, "|", link status    | type's name               |
 | symmetric     | a relation between semantic types that is its own inverse                |
 
-A proposed name is the concept's preferred one only if nothing else is. A fifth column, `source`, names who states a
-relation, and is otherwise empty. Files that were kept before it was added lack it.
+A concept with no preferred name takes its label (`rdfs:label`) as one, or else a proposed name. An `end` is the end of
+a relation that a table does not itself define. A `rule` is a name that blocks a link, or that needs a word nearby.
+
+A fifth column, `source`, names who states a relation, and is otherwise empty. Files that were kept before it was added
+lack it.
 """
 
 from collections.abc import Iterable

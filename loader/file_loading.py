@@ -8,7 +8,7 @@ from typing import Any
 
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
-from kbgraph.loader.formats.reading import EMPTY, Options, read_source
+from kbgraph.loader.formats.reading import Options, read_source
 from kbgraph.loader.inputs.sources import UMLS_TABLES, Source, find_sources
 from kbgraph.loader.manifest import Part, check_name, revise
 from kbgraph.loader.reports import FileReport, LoadReport
@@ -39,10 +39,10 @@ def load_files(
             raise InputError(f"{group[0][0].origin} holds nothing to keep, so it cannot replace {name}.")
         held = before[name].parts if name in before and not afresh else ()
         full = {part.slot for part in held if part.records}
-        if emptied := [part.location for part, report in group if report.note == EMPTY and part.slot in full]:
+        if emptied := [part.location for part, report in group if not report.statements and part.slot in full]:
             raise InputError(
-                f"{emptied[0]} is now empty, as a failed download or export leaves a file. Mend it, or load the files "
-                f"that {name} should keep with --replace."
+                f"{emptied[0]} is now empty of records, as a failed download or export leaves a file. Mend it, or "
+                f"load the files that {name} should keep with --replace."
             )
         parts, outcomes, removed = revise(held, [part for part, _ in group])
         if name in before or any(part.records for part in parts):

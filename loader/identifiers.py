@@ -27,12 +27,18 @@ _NAMESPACES = {
     "www.w3.org/ns/prov#": "prov",
     "www.geneontology.org/formats/oboInOwl#": "oboInOwl",
     "www.wikidata.org/entity/": "wd",
+    "creativecommons.org/ns#": "cc",
+    "id.nlm.nih.gov/mesh/vocab#": "meshv",
     "id.nlm.nih.gov/mesh/": "MESH",
+    "meshb.nlm.nih.gov/record/ui?ui=": "MESH",
+    "uts.nlm.nih.gov/uts/umls/concept/": "UMLS",
     "linkedlifedata.com/resource/umls/id/": "UMLS",
     "snomed.info/id/": "SNOMEDCT",
     "omim.org/entry/": "OMIM",
+    "www.omim.org/entry/": "OMIM",
 }
-_NAMESPACE = re.compile(rf"https?://({'|'.join(map(re.escape, _NAMESPACES))})")
+# NLM publishes each year's MeSH under that year too, and the records are the same ones.
+_NAMESPACE = re.compile(rf"https?://({'|'.join(map(re.escape, _NAMESPACES))})(?:(?<=/mesh/)\d{{4}}/)?")
 
 _PREFIXES = {
     **{prefix: prefix for prefix in ("MESH", "OMIM", "UMLS", "ICD10", "ICD10CM", "ICD9", "SNOMEDCT", "RXNORM")},
@@ -40,6 +46,9 @@ _PREFIXES = {
     **{"MSH": "MESH", "MIM": "OMIM", "UMLS_CUI": "UMLS", "CUI": "UMLS", "ICD9CM": "ICD9", "ICD10WHO": "ICD10"},
     **{"SNOMEDCT_US": "SNOMEDCT", "SCTID": "SNOMEDCT", "SNOMED": "SNOMEDCT", "RXCUI": "RXNORM", "HPO": "HP"},
 }
+VOCABULARIES = sorted(set(_PREFIXES.values()))
+"""The prefixes of the well-known vocabularies."""
+
 _RELEASE = re.compile(r"_?20\d\d[\d_]*$")
 _BARE_IDS = {"UMLS": re.compile(r"C\d{7}"), "MESH": re.compile(r"[CD]\d{6}(\d{3})?")}
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[\W_]+")
@@ -100,6 +109,10 @@ def local_words(id: str) -> list[str]:
     return [word for word in _WORD_BREAK.split(re.split(r"[:/#]", id.rstrip("/#"))[-1]) if word]
 
 
-def relationship_type(predicate: str) -> str:
-    """A predicate as Neo4j's users write a relationship type: `dbo:birthPlace` is `BIRTH_PLACE`."""
-    return "_".join(local_words(predicate)).upper()[:100] or "RELATED_TO"
+def relationship_type(predicate: str, label: str = "") -> str:
+    """A predicate, or its label if it has one, as a relationship type: `dbo:birthPlace` is `BIRTH_PLACE`."""
+    words = [word for word in _WORD_BREAK.split(label) if word] or local_words(predicate)
+    if "".join(words).isdigit():
+        # A number says nothing without its ontology, as in RO:0002452.
+        words = local_words(predicate.replace(":", "_"))
+    return "_".join(words).upper()[:100] or "RELATED_TO"

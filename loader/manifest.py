@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from kbgraph.common.errors import InputError
+from kbgraph.cypher.catalogue import TABLE_FAMILIES
 from kbgraph.loader.reports import FileReport, Outcome
 
 STARTER = "starter"
@@ -17,7 +18,9 @@ class Part:
     """One file's share of a knowledge base.
 
     A part replaces any other in its `slot`: its location, or for UMLS its table. `digest` covers the content and the
-    options it was read with. `records` is the id under which its facts are kept, or empty if it has none.
+    options it was read with. `records` is the id under which its facts are kept, or empty if it has none. `family`
+    is "dbpedia", "umls", "table" for a table of terms, "relations" for a table of relations alone, "records" or empty.
+    `looks_up_names` marks a table that refers to other knowledge bases' concepts by name.
     """
 
     slot: str
@@ -28,10 +31,20 @@ class Part:
     family: str
     version: str = ""
     licence: str = ""
+    looks_up_names: bool = False
+
+
+def families(parts: Sequence[Part]) -> set[str]:
+    """The families of the parts that hold any facts."""
+    return {part.family for part in parts if part.records}
 
 
 def has_table(parts: Sequence[Part]) -> bool:
-    return any(part.family == "table" for part in parts)
+    return bool(families(parts) & TABLE_FAMILIES)
+
+
+def only_tables(parts: Sequence[Part]) -> bool:
+    return has_table(parts) and families(parts) <= TABLE_FAMILIES
 
 
 def check_name(name: str) -> str:

@@ -2,5 +2,5 @@
 MATCH (kb:KnowledgeBase:Kbgraph)
 RETURN kb.name AS name, kb.load AS load, kb.version AS version, kb.licence AS licence,
        kb.concepts AS concepts, kb.names AS names, kb.relations AS relations, kb.type_relations AS type_relations,
-       kb.format AS format, kb.normalisation AS normalisation, kb.recipe AS recipe
+       kb.format AS format, kb.normalisation AS normalisation, kb.recipe AS recipe, kb.files AS files
 ORDER BY name

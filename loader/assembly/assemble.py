@@ -3,10 +3,11 @@
 The result depends on the set of facts alone, never on their order. DuckDB does the joins, and spills them to disk.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from importlib.resources import files
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,10 @@ import pyarrow as pa
 from kbgraph.common.errors import KbgraphError
 from kbgraph.common.normalise import name_key
 from kbgraph.common.vocabulary import ENTITY_TYPES
+from kbgraph.cypher.catalogue import TABLE_FAMILIES
 from kbgraph.loader import entity_types
 from kbgraph.loader.assembly.semantic_network import expand
+from kbgraph.loader.identifiers import VOCABULARIES
 from kbgraph.loader.records import TypeRelation
 from kbgraph.loader.semantic_types import SEMANTIC_TYPES, target_type
 
@@ -27,6 +30,14 @@ NAME_LIMIT = 1000
 Tables = duckdb.DuckDBPyConnection
 
 _MEMORY = "300MB"
+_ROWS_PER_INSERT = 20_000
+_RENAMED_FACTS = """
+    ALTER VIEW facts RENAME TO facts_as_written;
+    CREATE VIEW facts AS
+    SELECT role, coalesce(s.new, subject) AS subject, predicate,
+           if(role = 'relation', coalesce(o.new, object), object) AS object, source
+    FROM facts_as_written LEFT JOIN new_ids s ON s.old = subject LEFT JOIN new_ids o ON o.old = object
+"""
 # These say what each concept is, so one that they leave without a type is not guessed at.
 _PUBLISHED = {"dbpedia": "dbr[:-]", "umls": "UMLS:"}
 
@@ -39,6 +50,10 @@ def open_tables(folder: Path) -> Iterator[Tables]:
     try:
         with duckdb.connect(config=config) as tables:
             tables.execute("SET enable_progress_bar = false")
+            _define_functions(tables)
+            constants = {"name_limit": NAME_LIMIT, "entity_types": ENTITY_TYPES, "vocabularies": VOCABULARIES}
+            for name, value in constants.items():
+                tables.execute(f"SET VARIABLE {name} = ?", [value])
             yield tables
     except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
         cause = str(error).splitlines()[0]
@@ -58,23 +73,38 @@ def add_facts(tables: Tables, paths: Sequence[Path]) -> None:
     tables.execute(f"CREATE VIEW facts AS {facts}")
 
 
+def rename_concepts(tables: Tables, new_ids: Mapping[str, str]) -> None:
+    """Makes `facts` show these concepts under their new ids."""
+    if new_ids:
+        tables.execute("CREATE TABLE new_ids (old TEXT, new TEXT)")
+        insert_rows(tables, "new_ids", new_ids.items())
+        tables.execute(_RENAMED_FACTS)
+
+
+def insert_rows(tables: Tables, table: str, rows: Iterable[Sequence[Any]]) -> None:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, _ROWS_PER_INSERT)):
+        columns = {str(place): list(column) for place, column in enumerate(zip(*batch, strict=True))}
+        tables.from_arrow(pa.table(columns)).insert_into(table)
+
+
 def assemble(tables: Tables, families: Collection[str]) -> int:
     """Makes the tables that the writer reads, and counts the names that were too long to keep."""
-    _define_functions(tables)
     published = "|".join(_PUBLISHED.get(family, "$") for family in families) or "$"
-    for name, value in (("name_limit", NAME_LIMIT), ("entity_types", ENTITY_TYPES), ("published", f"^({published})")):
-        tables.execute(f"SET VARIABLE {name} = ?", [value])
+    tables.execute("SET VARIABLE published = ?", [f"^({published})"])
     _follow_redirects(tables)
-    _run(tables, "names")
+    run_script(tables, "names")
     too_long = count(tables, "written WHERE too_long(id, text)")
     tables.execute("DROP TABLE written")
-    _run(tables, "relations")
-    _run(tables, "classes")
+    if TABLE_FAMILIES.intersection(families):
+        run_script(tables, "rules")
+    run_script(tables, "relations")
+    run_script(tables, "classes")
     _inherit(tables, "class_types", "subclasses")
     _inherit(tables, "own_class_types", "subclasses")
-    _run(tables, "types")
+    run_script(tables, "types")
     _inherit(tables, "types", "parents")
-    _run(tables, "hints")
+    run_script(tables, "hints")
     _inherit(tables, "types", "parents")
     tables.execute("INSERT INTO types SELECT n, 'other' FROM own_untyped")
     tables.execute("UPDATE concepts SET name = object FROM borrowed WHERE role = 'title' AND subject = id")
@@ -106,7 +136,8 @@ def semantic_network(tables: Tables) -> tuple[dict[str, str], list[TypeRelation]
     return ends | names, [TypeRelation(*relation) for relation in sorted(typed)]
 
 
-def _run(tables: Tables, script: str) -> None:
+def run_script(tables: Tables, script: str) -> None:
+    """Runs one of the files in `sql/`."""
     tables.execute(files("kbgraph.loader.assembly").joinpath("sql", f"{script}.sql").read_text(encoding="utf-8"))
 
 

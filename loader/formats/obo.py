@@ -8,7 +8,16 @@ _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t", "W": " "}
 _PLAIN = re.compile(r"(?:[^\\!]|\\.)*+")
 _MODIFIERS = re.compile(r"(?<=\s)\{[^{}=]*=[^{}]*\}$")
-_SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*(EXACT|BROAD|NARROW|RELATED)?\s*([^\s\[{!]*)')
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
+_SYNONYM = re.compile(_QUOTED.pattern + r"\s*(EXACT|BROAD|NARROW|RELATED)?\s*([^\s\[{!]*)")
+# Version 1.0 of the format has a tag for each scope, and later versions still allow them.
+_SYNONYM_TAGS = {
+    "synonym": "RELATED",
+    "exact_synonym": "EXACT",
+    "broad_synonym": "BROAD",
+    "narrow_synonym": "NARROW",
+    "related_synonym": "RELATED",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +49,17 @@ class Stanza:
         return [value.split()[0] for value in self.values(tag) if value]
 
     def synonyms(self) -> list[Synonym]:
-        """The `synonym` tags. One that states no scope is RELATED, as the format says."""
-        matches = filter(None, map(_SYNONYM.match, self.tags.get("synonym", ())))
-        return [Synonym(_unescape(match[1]), match[2] or "RELATED", match[3]) for match in matches]
+        """The synonyms. One that states no scope is RELATED, as the format says."""
+        return [
+            Synonym(_unescape(match[1]), match[2] or scope, match[3])
+            for tag, scope in _SYNONYM_TAGS.items()
+            for value in self.tags.get(tag, ())
+            if (match := _SYNONYM.match(value))
+        ]
+
+    def definitions(self) -> list[str]:
+        """The text of each `def` tag, unescaped and without its references."""
+        return [_unescape(match[1]) for value in self.tags.get("def", ()) if (match := _QUOTED.match(value))]
 
     @property
     def obsolete(self) -> bool:
@@ -52,7 +69,7 @@ class Stanza:
 def read_stanzas(lines: Iterable[str]) -> Iterator[Stanza]:
     """The header, then each stanza."""
     stanza = Stanza("", {})
-    for line in map(str.strip, lines):
+    for line in _logical_lines(lines):
         if line.startswith("["):
             yield stanza
             stanza = Stanza(line[1:].partition("]")[0], {})
@@ -60,6 +77,19 @@ def read_stanzas(lines: Iterable[str]) -> Iterator[Stanza]:
             tag, _, value = line.partition(":")
             stanza.tags.setdefault(tag.rstrip(), []).append(value.lstrip())
     yield stanza
+
+
+def _logical_lines(lines: Iterable[str]) -> Iterator[str]:
+    """The lines, stripped. One that ends in an unescaped backslash goes on in the next, unless it is a comment."""
+    held = ""
+    for line in lines:
+        line = held + line.rstrip("\r\n")
+        if line.endswith("\\") and _PLAIN.fullmatch(line[:-1]):
+            held = line[:-1]
+        else:
+            held = ""
+            yield line.strip()
+    yield held.strip()
 
 
 def _plain(value: str) -> str:

@@ -2,42 +2,76 @@
 
 import io
 import re
+from collections.abc import Iterable, Iterator, Mapping
 
 from kbgraph.loader.facts import Facts
-from kbgraph.loader.formats.obo import read_stanzas
+from kbgraph.loader.formats.obo import Stanza, read_stanzas
 from kbgraph.loader.identifiers import curie, relationship_type, written_xref
 from kbgraph.loader.inputs.streams import Stream, as_file
 
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
+_XREF_TAGS = ("xref", "xref_analog")
+_LICENCE = re.compile(r'\S*license (?:"([^"]+)"|(\S+))')
+_CLOSED_LINE = re.compile(r"!.*|\w+:.*[\]}]|\w+:\s*(true|false)")
+_LINK_LINE = re.compile(r"(?:is_a:|relationship:\s*\S+)\s*(\S+)(?:\s*!\s*(.*))?")
 
 
-def add_ontology(stream: Stream, facts: Facts) -> tuple[str, str]:
-    """Adds the terms that are not obsolete, and gives the version and licence that the header states."""
+def add_ontology(stream: Stream, chunks: Iterable[bytes], facts: Facts) -> tuple[str, str]:
+    """Adds the terms that are not obsolete, and returns the version and licence that the header states."""
+    last_line = ""
+
+    def lines() -> Iterator[str]:
+        nonlocal last_line
+        for last_line in io.TextIOWrapper(as_file(chunks), encoding="utf-8"):  # noqa: UP028
+            yield last_line
+
+    names: dict[str, str] = {}
+    # A relation is named by its [Typedef], which may come after the terms that use it.
+    relations: list[tuple[str, str, str]] = []
     try:
-        stanzas = read_stanzas(io.TextIOWrapper(as_file(stream.chunks()), encoding="utf-8"))
+        stanzas = read_stanzas(lines())
         header = next(stanzas)
-        for term in stanzas:
-            if term.kind not in ("Term", "Instance") or not (id := curie(term.value("id"))):
-                continue
-            stream.statements += 1
-            if term.obsolete:
-                continue
-            for name in term.values("name"):
-                facts.add("name", id, "preferred", name)
-            for synonym in term.synonyms():
-                facts.add("name", id, "synonym" if synonym.scope == "EXACT" else "related", synonym.text)
-            for definition in filter(None, map(_QUOTED.match, term.tags.get("def", ()))):
-                facts.add("definition", id, "", re.sub(r"\\(.)", r"\1", definition[1]))
-            for xref in filter(None, map(written_xref, term.ids("xref"))):
-                facts.add("xref", id, "", xref)
-            for parent in term.ids("is_a"):
-                facts.add("relation", id, "IS_A", curie(parent))
-            for words in map(str.split, term.values("relationship")):
-                if len(words) > 1:
-                    facts.add("relation", id, relationship_type(words[0].replace(":", "_")), curie(words[1]))
+        for stanza in stanzas:
+            names[stanza.value("id")] = stanza.value("name")
+            if stanza.kind in ("Term", "Instance") and (id := curie(stanza.value("id"))):
+                stream.statements += 1
+                if not stanza.obsolete:
+                    _add_term(id, stanza, facts)
+                    stated = map(str.split, stanza.values("relationship"))
+                    relations += [(id, words[0], curie(words[1])) for words in stated if len(words) > 1]
     except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data":
+            raise stream.refusal("ends in the middle of a character, so it is cut off. Download it again") from error
         raise stream.refusal("is not UTF-8 text, as an OBO file must be") from error
-    if not stream.statements and stream.source.size and "format-version" not in header.tags:
+    if not stream.statements and not stream.empty and "format-version" not in header.tags:
         raise stream.refusal("is not an OBO file: it has no [Term] and no format-version")
-    licences = [value.split()[1] for value in header.values("property_value") if re.match(r"\S*license \S", value)]
-    return header.value("data-version"), "".join(licences[:1]).strip('"')
+    if not _is_whole(last_line, names):
+        raise stream.refusal(
+            "ends in the middle of a line, so it seems to be cut off. Download it again or, if it is whole, "
+            "end it with a line break"
+        )
+    for subject, relation, target in relations:
+        facts.add("relation", subject, relationship_type(relation, names.get(relation, "")), target)
+    licence = next(filter(None, map(_LICENCE.match, header.values("property_value"))), None)
+    return header.value("data-version"), (licence[1] or licence[2]) if licence else ""
+
+
+def _add_term(id: str, term: Stanza, facts: Facts) -> None:
+    for name in term.values("name"):
+        facts.add("name", id, "preferred", name)
+    for synonym in term.synonyms():
+        facts.add("name", id, "synonym" if synonym.scope == "EXACT" else "related", synonym.text)
+    for definition in term.definitions():
+        facts.add("definition", id, "", definition)
+    for xref in filter(None, (written_xref(code) for tag in _XREF_TAGS for code in term.ids(tag))):
+        facts.add("xref", id, "", xref)
+    for parent in term.ids("is_a"):
+        facts.add("relation", id, "IS_A", curie(parent))
+
+
+def _is_whole(last_line: str, names: Mapping[str, str]) -> bool:
+    """Whether a file's last line is surely complete. The format has no end mark, so this is the only sign of a cut."""
+    line = last_line.strip()
+    if not line or last_line.endswith("\n") or _CLOSED_LINE.fullmatch(line):
+        return True
+    link = _LINK_LINE.fullmatch(line)
+    return link is not None and link[1] in names and link[2] in (None, names[link[1]])

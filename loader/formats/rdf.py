@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from pyoxigraph import Literal, NamedNode, Quad
@@ -10,7 +11,8 @@ from kbgraph.loader.facts import Facts
 from kbgraph.loader.identifiers import curie, relationship_type, written_xref
 
 _NAMES = {
-    "preferred": "skos:prefLabel rdfs:label",
+    "preferred": "skos:prefLabel",
+    "label": "rdfs:label",
     "proposed": "foaf:name schema:name dct:title dc:title",
     "synonym": "skos:altLabel skos:hiddenLabel schema:alternateName dbo:synonym dbo:alternativeName "
     "oboInOwl:hasExactSynonym IAO:0000118",
@@ -31,6 +33,10 @@ _CODE_FORMS = {
     "ICD9": re.compile(r"(?<![\w.])[EV]?\d{2,3}(?:\.\d\d?)?(?:-[EV]?\d{2,3}(?:\.\d\d?)?)?\b"),
     "DRUGBANK": re.compile(r"\bDB\d{5}\b"),
 }
+# What a vocabulary's header says of it, the most telling predicate first.
+_HEADER_CLASSES = ("owl:Ontology", "skos:ConceptScheme")
+_VERSIONS = ("owl:versionInfo", "owl:versionIRI")
+_LICENCES = ("dct:license", "dc:license", "cc:license", "schema:license", "dct:rights", "dc:rights")
 _MEANINGS = {
     **{predicate: ("name", kind) for kind, predicates in _NAMES.items() for predicate in predicates.split()},
     **{predicate: ("code", prefix) for prefix, predicates in _CODES.items() for predicate in predicates.split()},
@@ -38,6 +44,7 @@ _MEANINGS = {
     **dict.fromkeys(("skos:definition", "IAO:0000115"), ("definition", "")),
     **dict.fromkeys(("rdfs:subClassOf", "skos:broader", "skos:broaderTransitive"), ("relation", "IS_A")),
     **dict.fromkeys(("skos:narrower", "skos:narrowerTransitive"), ("inverse", "IS_A")),
+    **{predicate: ("header", predicate) for predicate in _VERSIONS + _LICENCES},
     "rdf:type": ("class", ""),
     "owl:deprecated": ("deprecated", ""),
     "dbo:wikiPageRedirects": ("redirect", ""),
@@ -56,6 +63,38 @@ _SAYS_NOTHING = {"owl:Thing", "owl:Class", "rdfs:Class", "rdfs:Resource", "owl:N
 _DBPEDIA = ("dbr:", "dbr-", "dbo:", "dbp:", "yago:", "umbel-rc:")
 
 
+@dataclass(slots=True)
+class Summary:
+    """What some statements show about their file.
+
+    `dbpedia_lead` is by how many DBpedia's subjects outnumber the others. `headers` are the subjects that stand for a
+    whole vocabulary, and `stated` holds the version or licence that is given for a subject, by subject and predicate.
+    """
+
+    statements: int = 0
+    dbpedia_lead: int = 0
+    headers: list[str] = field(default_factory=list)
+    stated: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def add(self, other: "Summary") -> None:
+        self.statements += other.statements
+        self.dbpedia_lead += other.dbpedia_lead
+        self.headers += other.headers
+        self.stated |= other.stated
+
+    @property
+    def version(self) -> str:
+        return self._first(_VERSIONS)
+
+    @property
+    def licence(self) -> str:
+        return self._first(_LICENCES)
+
+    def _first(self, predicates: Sequence[str]) -> str:
+        keys = ((header, predicate) for header in self.headers for predicate in predicates)
+        return next((" ".join(self.stated[key].split()) for key in keys if key in self.stated), "")
+
+
 @lru_cache(maxsize=1 << 16)
 def _meaning(iri: str) -> tuple[str, str]:
     predicate = curie(iri)
@@ -66,10 +105,10 @@ def _meaning(iri: str) -> tuple[str, str]:
     return "infobox" if predicate.startswith(("dbo:", "dbp:", "foaf:")) else "relation", relationship_type(predicate)
 
 
-def add_statements(quads: Iterable[Quad], facts: Facts, languages: Sequence[str]) -> tuple[int, int]:
-    """Adds what the statements say. Gives their number, and by how many DBpedia's subjects outnumber the others."""
+def add_statements(quads: Iterable[Quad], facts: Facts, languages: Sequence[str]) -> Summary:
+    """Adds what the statements say about concepts to `facts`, and returns what they say about their file."""
     editions = tuple("dbr:" if language == "en" else f"dbr-{language}:" for language in languages)
-    add = facts.add
+    add, summary = facts.add, Summary()
     last, subject, wiki, wanted, count, dbpedia_lead = "", "", False, False, 0, 0
     for quad in quads:
         count += 1
@@ -86,7 +125,10 @@ def add_statements(quads: Iterable[Quad], facts: Facts, languages: Sequence[str]
         if not wanted or role == "ignored":
             continue
         value = quad.object
-        if type(value) is NamedNode:
+        if role == "header":
+            if isinstance(value, NamedNode | Literal):
+                summary.stated[subject, detail] = value.value
+        elif type(value) is NamedNode:
             target = curie(value.value)
             if role == "infobox":
                 if not wiki or target.startswith("dbr"):
@@ -95,13 +137,16 @@ def add_statements(quads: Iterable[Quad], facts: Facts, languages: Sequence[str]
                 if not wiki or subject.startswith(editions):
                     add(role, subject, "", target)
             else:
+                if role == "class" and target in _HEADER_CLASSES:
+                    summary.headers.append(subject)
                 _add_link(facts, subject, role, detail, target, wiki)
         elif type(value) is Literal and role != "infobox":
             language = value.language
             if language is None or language in languages or language.partition("-")[0] in languages:
                 foreign = language is not None and not language.startswith(languages[0])
                 _add_text(facts, subject, role, detail, value.value, wiki, foreign)
-    return count, dbpedia_lead
+    summary.statements, summary.dbpedia_lead = count, dbpedia_lead
+    return summary
 
 
 def _add_link(facts: Facts, subject: str, role: str, detail: str, target: str, wiki: bool) -> None:
@@ -122,7 +167,9 @@ def _add_text(facts: Facts, subject: str, role: str, detail: str, text: str, wik
     if role == "name":
         # DBpedia's foaf:name is whatever an infobox was headed with, and often names something else.
         if not (detail == "proposed" if wiki else subject.startswith(_SCHEMA)):
-            facts.add("name", subject, "proposed" if foreign and detail == "preferred" else detail, text)
+            if detail in ("preferred", "label"):
+                detail = "proposed" if foreign else "preferred" if wiki else detail
+            facts.add("name", subject, detail, text)
     elif role == "code":
         for code in _CODE_FORMS[detail].findall(text.partition("(")[0]):
             facts.add("xref", subject, "", f"{detail}:{code}")

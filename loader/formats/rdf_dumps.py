@@ -2,16 +2,18 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 
 import pyarrow as pa
 from pyoxigraph import Quad, RdfFormat, parse
 
+from kbgraph.common.workers import WorkerLostError, Workers, cores
 from kbgraph.loader.facts import Facts
-from kbgraph.loader.formats.rdf import add_statements
+from kbgraph.loader.formats.rdf import Summary, add_statements
 from kbgraph.loader.inputs.streams import Block, Stream
 
 BASE = "local:/"
@@ -22,16 +24,16 @@ DIRECTIVE = re.compile(rb"(?im)(?:^|\.\s)[ \t]*@?(?:prefix\s+[^\s:]*:|base)\s*<"
 _POSITION = re.compile(r"^Parser error (?:at|between) .*?: ")
 # A file of no more blocks than this is parsed before the workers would have started.
 _FEW_BLOCKS = 8
-_WORKERS = 3
+# More would wait for the one thread that decompresses the file.
+_MOST_WORKERS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Parsed:
-    """One block's facts. `bad_lines` count from 0, and `dbpedia_lead` is as `add_statements` gives it."""
+    """One block's facts. The numbers in `bad_lines` count from 0, within the block."""
 
     facts: pa.RecordBatch
-    statements: int
-    dbpedia_lead: int
+    summary: Summary
     bad_lines: Sequence[tuple[int, str]] = ()
 
 
@@ -41,13 +43,13 @@ def reason(error: SyntaxError) -> str:
 
 def read_dump(
     stream: Stream, chunks: Iterator[bytes], facts: Facts, languages: Sequence[str]
-) -> tuple[int, Block | None]:
-    """Adds the dump's facts, and gives DBpedia's lead among its subjects.
+) -> tuple[Summary, Block | None]:
+    """Adds the dump's facts, and returns their summary.
 
-    DBpedia names its N-Triples `.ttl`, so Turtle is read as a dump until it shows Turtle's own syntax. Then this
-    also gives what it has taken from `chunks` and not read.
+    DBpedia names its N-Triples `.ttl`, so Turtle is read as a dump until it shows Turtle's own syntax. In that case
+    this also returns the text that it has taken from `chunks` and not read.
     """
-    blocks, lead = stream.blocks(chunks), 0
+    blocks, summary = stream.blocks(chunks), Summary()
     taken: deque[Block] = deque()
 
     def texts() -> Iterator[bytes]:
@@ -55,39 +57,30 @@ def read_dump(
             taken.append(block)
             yield block.text
 
-    for parsed in _parse_all(stream, texts(), languages):
-        if parsed is None:
-            return lead, Block(taken[0].line, b"".join(block.text for block in taken) + taken[-1].beyond)
-        first_line = taken.popleft().line
-        stream.statements += parsed.statements
-        for line, cause in parsed.bad_lines:
-            stream.skip(first_line + line, cause)
-        facts.extend(parsed.facts)
-        lead += parsed.dbpedia_lead
-    return lead, None
+    with closing(_parse_all(stream, texts(), languages)) as results:
+        for parsed in results:
+            if parsed is None:
+                return summary, Block(taken[0].line, b"".join(block.text for block in taken) + taken[-1].beyond)
+            first_line = taken.popleft().line
+            stream.statements += parsed.summary.statements
+            for line, cause in parsed.bad_lines:
+                stream.skip(first_line + line, cause)
+            facts.extend(parsed.facts)
+            summary.add(parsed.summary)
+    return summary, None
 
 
-def _parse_all(stream: Stream, texts: Iterator[bytes], languages: Sequence[str]) -> Iterator[Parsed | None]:
-    format = stream.source.format
-    for text in islice(texts, _FEW_BLOCKS):
-        yield _parse_block(text, format, languages)
+def _parse_all(
+    stream: Stream, texts: Iterator[bytes], languages: Sequence[str]
+) -> Generator[Parsed | None, None, None]:
+    parse_block = partial(_parse_block, format=stream.source.format, languages=languages)
+    yield from map(parse_block, islice(texts, _FEW_BLOCKS))
     if (following := next(texts, None)) is None:
         return
-    # Unlike multiprocessing's, loky's workers do not run the user's script again, and end by themselves when idle.
-    import loky
-
-    workers = min(loky.cpu_count(), _WORKERS)
-    # The files of one load share the workers.
-    pool = loky.get_reusable_executor(workers, timeout=1)
-    sent: deque[Future[Parsed | None]] = deque()
     try:
-        for text in chain([following], texts):
-            sent.append(pool.submit(_parse_block, text, format, languages))
-            if len(sent) > 3 * workers:
-                yield sent.popleft().result()
-        while sent:
-            yield sent.popleft().result()
-    except BrokenExecutor as error:
+        with Workers(min(cores(), _MOST_WORKERS), parse_block) as workers:
+            yield from workers.map(chain([following], texts))
+    except WorkerLostError as error:
         raise stream.refusal("was not read: a parsing process was killed, perhaps for lack of memory") from error
 
 
@@ -96,8 +89,8 @@ def _parse_block(text: bytes, format: str, languages: Sequence[str]) -> Parsed |
 
     def parsed(quads: Iterable[Quad], bad_lines: Sequence[tuple[int, str]] = ()) -> Parsed:
         facts = Facts()
-        statements, lead = add_statements(quads, facts, languages)
-        return Parsed(facts.take(), statements, lead, bad_lines)
+        summary = add_statements(quads, facts, languages)
+        return Parsed(facts.take(), summary, bad_lines)
 
     syntax = RdfFormat.N_QUADS if format == "n-quads" else RdfFormat.N_TRIPLES
     try:

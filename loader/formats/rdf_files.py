@@ -8,7 +8,7 @@ from xml.parsers import expat
 from pyoxigraph import RdfFormat, parse
 
 from kbgraph.loader.facts import Facts
-from kbgraph.loader.formats.rdf import add_statements
+from kbgraph.loader.formats.rdf import Summary, add_statements
 from kbgraph.loader.formats.rdf_dumps import BASE, DIRECTIVE, read_dump, reason
 from kbgraph.loader.inputs.streams import Stream, as_file, printable
 
@@ -17,24 +17,23 @@ _ENTITY_LIMIT = 100_000
 _DOCUMENTS = {"trig": RdfFormat.TRIG, "json-ld": RdfFormat.JSON_LD, "owl": RdfFormat.TURTLE}
 
 
-def add_rdf(stream: Stream, facts: Facts, languages: Sequence[str]) -> bool:
-    """Adds an RDF file's facts, and tells whether it is DBpedia's."""
-    chunks, format = stream.chunks(), stream.source.format
-    head = next(chunks, b"")
+def add_rdf(stream: Stream, head: bytes, rest: Iterator[bytes], facts: Facts, languages: Sequence[str]) -> Summary:
+    """Adds the facts of an RDF file, whose first chunk is `head`, and returns their summary."""
+    format, summary, first_line = stream.source.format, Summary(), 1
+    chunks: Iterator[bytes] = chain([head], rest)
     if not head:
-        return False
-    chunks, lead, first_line = chain([head], chunks), 0, 1
+        return summary
     if format in ("owl", "turtle") and _XML.match(head):
         syntax, chunks = RdfFormat.RDF_XML, _whole_xml(stream, chunks)
     elif format in _DOCUMENTS or (format == "turtle" and DIRECTIVE.search(head[:4096])):
         syntax = _DOCUMENTS.get(format, RdfFormat.TURTLE)
     else:
-        lead, unread = read_dump(stream, chunks, facts, languages)
+        summary, unread = read_dump(stream, chunks, facts, languages)
         if unread is None:
-            return lead > 0
+            return summary
         syntax, chunks, first_line = RdfFormat.TURTLE, chain([unread.text], chunks), unread.line
     try:
-        statements, more = add_statements(parse(as_file(chunks), syntax, base_iri=BASE), facts, languages)
+        more = add_statements(parse(as_file(chunks), syntax, base_iri=BASE), facts, languages)
     except SyntaxError as error:
         if "LoadDocumentCallback" in error.msg:
             raise stream.refusal("names a remote @context, which is never fetched. Paste it into the file") from error
@@ -42,8 +41,11 @@ def add_rdf(stream: Stream, facts: Facts, languages: Sequence[str]) -> bool:
         raise stream.refusal(f"is not valid {syntax.name}{place}: {printable(reason(error))}") from error
     except MemoryError as error:
         raise stream.refusal(f"holds a term that is too long to read ({printable(str(error))})") from error
-    stream.statements += statements
-    return lead + more > 0
+    if format == "json-ld" and not more.statements:
+        raise stream.refusal("is JSON, but holds neither JSON-LD nor OBO Graphs. Save your own terms as CSV or XLSX")
+    stream.statements += more.statements
+    summary.add(more)
+    return summary
 
 
 def _whole_xml(stream: Stream, chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -60,7 +62,7 @@ def _whole_xml(stream: Stream, chunks: Iterator[bytes]) -> Iterator[bytes]:
     def on_root(name: str, _: object) -> None:
         checker.StartElementHandler = None
         if name.endswith("owl##Ontology"):
-            raise stream.refusal("is in the OWL/XML syntax. Save it as RDF/XML or Turtle")
+            raise stream.refusal("is in the OWL/XML syntax, which kbgraph does not read. Save it as RDF/XML or Turtle")
         if "#" not in name:
             raise stream.refusal(f"is XML but not RDF: its root is <{printable(name)}>. It may be an error message")
 

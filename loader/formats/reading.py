@@ -4,12 +4,16 @@ import re
 import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePath
 
-from kbgraph.loader.facts import FactWriter
+from kbgraph.loader.facts import Facts, FactWriter
+from kbgraph.loader.formats.obo_graphs import add_graphs, is_obo_graphs
 from kbgraph.loader.formats.ontologies import add_ontology
 from kbgraph.loader.formats.rdf_files import add_rdf
-from kbgraph.loader.formats.tables import NoTermsError, add_terms
+from kbgraph.loader.formats.syntaxes import is_obo, refuse_unread_syntax
+from kbgraph.loader.formats.table_rows import NoTermsError
+from kbgraph.loader.formats.tables import add_tables
 from kbgraph.loader.formats.umls import add_table
 from kbgraph.loader.inputs.sources import UMLS_TABLES, Source
 from kbgraph.loader.inputs.streams import Stream
@@ -17,7 +21,8 @@ from kbgraph.loader.manifest import Part
 from kbgraph.loader.records import Record
 from kbgraph.loader.reports import FileReport
 
-EMPTY = "it is empty"
+# Raise this when a reader gets other facts from the same file. Loading the file again then replaces its records.
+_READERS_VERSION = 2
 
 _LICENCES = {"dbpedia": "CC BY-SA 3.0", "umls": "UMLS Metathesaurus License"}
 _RELEASES = {"dbpedia": re.compile(r"20\d\d[-.]\d\d(?:[-.]\d\d)?"), "umls": re.compile(r"(?i)20\d\dA[A-D]")}
@@ -43,35 +48,47 @@ def read_source(
     stream, records = Stream(source, options.strict, advance), secrets.token_hex(8)
     family, version, licence, note = "", "", "", ""
     read_with: object = ()
+    looks_up_names = False
     with FactWriter(facts_path(work, records)) as facts:
         if source.format in UMLS_TABLES:
             add_table(stream, facts, options.languages, options.vocabularies)
             family, read_with = "umls", (source.format, options.languages, sorted(options.vocabularies))
-        elif source.format == "obo":
-            version, licence = add_ontology(stream, facts)
         elif source.format in ("csv", "xlsx"):
-            family = "table"
             try:
-                add_terms(stream, facts)
+                contents = add_tables(stream, facts)
+                family, looks_up_names = "table" if contents.has_terms else "relations", contents.looks_up_names
             except NoTermsError:
                 if source.named:
                     raise
                 note = "it has no column headed `name` or `synonyms`"
         else:
-            family = "dbpedia" if add_rdf(stream, facts, options.languages) else ""
+            family, version, licence = _add_vocabulary(stream, facts, options.languages)
             read_with = options.languages
     stream.refuse_if_mostly_bad()
-    note = EMPTY if stream.empty else note
-    stream.digest.update(repr(read_with).encode())
+    note = "it is empty" if stream.empty else note
+    stream.digest.update(repr((_READERS_VERSION, read_with)).encode())
     if family in _RELEASES:
         releases = _RELEASES[family].findall("/".join(PurePath(source.location).parts[-3:]))
         version, licence = releases[-1].upper() if releases else "", _LICENCES[family]
     slot = source.format if source.format in UMLS_TABLES else source.location
-    kept = records if facts.count else ""
+    kept, digest = records if facts.count else "", stream.digest.hexdigest()
     return (
-        Part(slot, source.location, source.origin, stream.digest.hexdigest(), kept, family, version, licence),
+        Part(slot, source.location, source.origin, digest, kept, family, version, licence, looks_up_names),
         FileReport(source.location, "added", stream.statements, stream.skipped, tuple(stream.bad_lines), note),
     )
+
+
+def _add_vocabulary(stream: Stream, facts: Facts, languages: tuple[str, ...]) -> tuple[str, str, str]:
+    """Adds an ontology or other RDF in any syntax, and returns its family, version and licence."""
+    chunks, format = stream.chunks(), stream.source.format
+    head = next(chunks, b"")
+    refuse_unread_syntax(stream, head)
+    if format == "obo" or (format == "owl" and is_obo(head)):
+        return "", *add_ontology(stream, chain([head], chunks), facts)
+    if format == "json-ld" and is_obo_graphs(head):
+        return "", *add_graphs(stream, chain([head], chunks), facts)
+    summary = add_rdf(stream, head, chunks, facts, languages)
+    return "dbpedia" if summary.dbpedia_lead > 0 else "", summary.version, summary.licence
 
 
 def read_records(records: Iterable[Record], version: str, licence: str, work: Path) -> Part:

@@ -1,144 +1,167 @@
-"""One's own terms, from a CSV, TSV or XLSX file as a spreadsheet saves it."""
+"""A user's own terms and relations, from a CSV, TSV or XLSX file, become facts."""
 
-import io
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
 from pathlib import PurePath
 
-from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import name_key
-from kbgraph.common.tables import Sheet, read_sheets
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.loader.entity_types import name_type
 from kbgraph.loader.facts import Facts
-from kbgraph.loader.identifiers import curie, written_xref
+from kbgraph.loader.formats.table_ids import RowIds, term_id, written_id
+from kbgraph.loader.formats.table_rows import Row, Table, read_tables
+from kbgraph.loader.identifiers import curie, relationship_type, written_xref
 from kbgraph.loader.inputs.streams import Stream, printable
 from kbgraph.loader.semantic_types import SEMANTIC_TYPES
 
-_SIZE_LIMIT = 100_000_000
-_HEADINGS = {
-    "id": "id, concept id, term id, identifier, cui, umls cui, curie, code, iri, uri",
-    "name": "name, term, label, preferred name, preferred term, preferred label, concept name, term name",
-    "concept": "concept",
-    "synonyms": "synonym, alias, aliases, other name, alternative name, alt label, lay term, abbreviation",
-    "type": "type, entity type, semantic type, tui",
-    "xrefs": "xref, cross reference, same as",
-    "parents": "parent, parent id, broader, is a",
-    "definition": "definition",
-}
-_LIST = re.compile(r"[|;\r\n]")
 _TUIS = {key: tui for tui, name in SEMANTIC_TYPES.items() for key in (name_key(name), name_key(tui))}
 
-Entry = dict[str, list[str]]
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """What a file turned out to hold. `looks_up_names` is true if it needs the names of other knowledge bases."""
+
+    has_terms: bool
+    looks_up_names: bool
 
 
-def _heading_key(heading: str) -> str:
-    return name_key(heading.lower().replace("(s)", "")).rstrip("0123456789 ").replace(" ", "").removesuffix("s")
+def add_tables(stream: Stream, facts: Facts) -> Contents:
+    """Adds each sheet of terms and each sheet of relations."""
+    tables = read_tables(stream)
+    terms = [row for table in tables if not table.holds_relations for row in _term_rows(stream, table)]
+    writer = _Writer(stream.source.location, tables, terms, facts)
+    for row in terms:
+        writer.add_term(row)
+    for row in (row for table in tables if table.holds_relations for row in _relation_rows(stream, table)):
+        writer.add_relations(row)
+    return Contents(bool(terms), writer.looks_up_names)
 
 
-_COLUMNS = {_heading_key(heading): column for column, all in _HEADINGS.items() for heading in all.split(", ")}
-
-
-class NoTermsError(InputError):
-    """A table has no column of terms."""
-
-
-def add_terms(stream: Stream, facts: Facts) -> None:
-    """Adds the terms of each sheet that has a column of them."""
-    content = bytearray()
-    for chunk in stream.chunks():
-        content += chunk
-        if len(content) > _SIZE_LIMIT:
-            raise stream.refusal(f"is over {_SIZE_LIMIT // 10**6} MB, the limit for a table. Split it")
-    if not content.strip():
-        return
-    sheets = read_sheets(io.BytesIO(content), stream.source.location, _score, trim=True)
-    tables = [sheet for sheet in sheets if sheet.score]
-    if not tables:
-        raise NoTermsError(
-            f"{stream.source.location} has no column of terms. Head one `name` or `synonyms`; "
-            "`id`, `type`, `xrefs`, `parents` and `definition` are optional."
-        )
-    entries = [entry for sheet in tables for entry in _entries(stream, sheet)]
-    prefix = re.sub(r"[\s:]+", "_", PurePath(stream.source.location).name.partition(".")[0])
-    concepts = [_id(entry["id"][0], prefix) if entry["id"] else _term_id(entry["name"][0]) for _, entry in entries]
-    # A parent may be given by its id or by its name.
-    known = {
-        text.lower(): concept
-        for concept, (_, entry) in zip(concepts, entries, strict=True)
-        for text in entry["name"] + entry["id"]
-    }
-    named: set[str] = set()
-    for concept, (line, entry) in zip(concepts, entries, strict=True):
-        if entry["id"] and not concept.startswith(prefix + ":"):
-            facts.add("reference", concept)
-        for name in entry["name"]:
-            facts.add("name", concept, "synonym" if concept in named else "proposed", name)
-            named.add(concept)
-        for parent in entry["parents"]:
-            elsewhere = _id(parent, prefix) if ":" in parent else written_xref(parent) or _term_id(parent)
-            facts.add("relation", concept, "IS_A", known.get(parent.lower(), elsewhere))
-        _add_details(concept, entry, facts, f"{stream.source.location}, line {line}")
-
-
-def _columns(cells: list[str]) -> list[str]:
-    return [_COLUMNS.get(_heading_key(cell[:50]), "") for cell in cells]
-
-
-def _score(cells: list[str]) -> int:
-    """How many columns a row names, if it names one of terms."""
-    columns = [column for column in _columns(cells) if column]
-    return len(columns) if {"name", "synonyms", "concept"} & set(columns) else 0
-
-
-def _entries(stream: Stream, sheet: Sheet) -> Iterator[tuple[int, Entry]]:
-    """Each row under the header that names something, as the values of each kind of column."""
-    header = sheet.header
-    columns = _columns(header)
-    for line, cells in sheet.rows:
-        if stream.source.format == "csv" and any(map(str.strip, cells[len(header) :])):
-            raise stream.refusal(
-                f"has more cells at line {line} than in its header. Quote a term that holds a separator"
-            )
-        entry: Entry = defaultdict(list)
-        for column, cell in zip(columns, cells, strict=False):
-            if column == "concept":
-                column = "id" if written_xref(cell) else "name"
-            values = [cell] if column in ("id", "name", "definition") else _LIST.split(cell)
-            entry[column] += filter(None, (" ".join(value.split()) for value in values))
-        if entry["name"] or (entry["id"] and entry["synonyms"]):
+def _term_rows(stream: Stream, table: Table) -> Iterator[Row]:
+    for row in table.rows:
+        if row["name"] or (row["synonyms"] and (row["id"] or _blocks(row))):
             stream.statements += 1
-            yield line, entry
-        elif entry["synonyms"]:
-            stream.skip(line, "the row has synonyms, but no name or id for them to belong to")
-        elif entry["id"]:
-            stream.skip(line, "the row has an id, but no name or synonym")
+            yield row
+        elif row["synonyms"]:
+            stream.skip(row.line, "the row has synonyms, but no name or id for them to belong to")
+        elif row["id"]:
+            stream.skip(row.line, "the row has an id, but no name or synonym")
 
 
-def _id(text: str, prefix: str) -> str:
-    if text[:4].lower() == "dbr:":
-        return curie("http://dbpedia.org/resource/" + text[4:].replace(" ", "_"))
-    return written_xref(text) or (curie(text) if ":" in text else f"{prefix}:{text}")
+def _relation_rows(stream: Stream, table: Table) -> Iterator[Row]:
+    for row in table.rows:
+        cells = {"subject": _ends(row, "subject"), "relation": row["relation"], "object": _ends(row, "object")}
+        lacking = [column for column, values in cells.items() if not values]
+        if not lacking:
+            stream.statements += 1
+            yield row
+        elif len(lacking) < len(cells):
+            stream.skip(row.line, f"the row has no {' and no '.join(lacking)}")
 
 
-def _term_id(name: str) -> str:
-    return "term:" + name.lower().replace(" ", "_")
+def _ends(row: Row, column: str) -> list[str]:
+    return row[f"{column} id"] or row[column]
 
 
-def _add_details(concept: str, entry: Entry, facts: Facts, place: str) -> None:
-    for synonym in entry["synonyms"]:
-        facts.add("name", concept, "synonym", synonym)
-    for definition in entry["definition"]:
+def _blocks(row: Row) -> bool:
+    action = row["action"][0].lower() if row["action"] else "link"
+    if action not in ("link", "block"):
+        raise row.refusal(
+            f"'{printable(row['action'][0])}' is not an action. Write link or block or, if the column means something "
+            "else, give it another heading"
+        )
+    return action == "block"
+
+
+def _near(row: Row) -> list[str]:
+    words = [word.strip() for cell in row["near"] for word in cell.split(",") if word.strip()]
+    if wordless := [word for word in words if not name_key(word)]:
+        raise row.refusal(f"'{printable(wordless[0])}' in the column `near` is not a word")
+    return words
+
+
+class _Writer:
+    """Turns one file's rows into facts. It knows the file's concepts, by id and by name."""
+
+    def __init__(self, location: str, tables: Sequence[Table], terms: Sequence[Row], facts: Facts) -> None:
+        defining = [row for row in terms if row["name"] and not _blocks(row)]
+        self.looks_up_names = False
+        self._facts = facts
+        self._file_name = PurePath(location).name
+        self._ids = RowIds(location, tables, defining)
+        self._by_name = {name.lower(): self._ids.of(row) for row in defining for name in row["name"]}
+        self._by_id = {text.lower(): self._ids.of(row) for row in terms for text in row["id"] if not _blocks(row)}
+        self._named: set[str] = set()
+        self._ends: set[str] = set()
+
+    def add_term(self, row: Row) -> None:
+        facts, words = self._facts, row["name"] + row["synonyms"]
+        blocks, near = _blocks(row), _near(row)
+        if blocks and not row["id"]:
+            concept = "blocked:" + term_id(words[0]).partition(":")[2]
+            facts.add("type", concept)
+        else:
+            concept = self._ids.of(row)
+            self._add_identity(concept, row)
+        if blocks or near:
+            facts.add("placeholder", concept, "", words[0])
+            # Beside an id and synonyms, a name says which concept is meant, and is not itself to be blocked.
+            for text in (row["synonyms"] or words) if blocks and row["id"] else words:
+                facts.add("rule", concept, "|".join(["block" if blocks else "link", *near]), text)
+        else:
+            for name in row["name"]:
+                facts.add("name", concept, "synonym" if concept in self._named else "proposed", name)
+                self._named.add(concept)
+            for synonym in row["synonyms"]:
+                facts.add("name", concept, "synonym", synonym)
+        if not blocks:
+            _add_details(concept, row, facts)
+            for parent in row["parents"]:
+                facts.add("relation", concept, "IS_A", self._end(parent, row), self._file_name)
+
+    def add_relations(self, row: Row) -> None:
+        written = row["relation"][0]
+        # A relation is written as words, or as the id of a predicate.
+        type = relationship_type(curie(written), "" if ":" in written and " " not in written else written)
+        source = row["source"][0] if row["source"] else self._file_name
+        for subject, target in product(_ends(row, "subject"), _ends(row, "object")):
+            ends = self._end(subject, row), self._end(target, row)
+            self._facts.add("relation", ends[0], "IS_A" if type == "ISA" else type, ends[1], source)
+
+    def _add_identity(self, concept: str, row: Row) -> None:
+        if not row["id"]:
+            return
+        if not concept.startswith(self._ids.prefix + ":"):
+            self._facts.add("reference", concept)
+        elif (code := written_xref(row["id"][0])) and code != concept:
+            self._facts.add("lookalike", concept, "", code)
+            self.looks_up_names = True
+
+    def _end(self, text: str, row: Row) -> str:
+        """One end of a relation: a concept of this file, or else a stand-in that is looked up at each build."""
+        if concept := self._ids.own(text, row) or self._by_id.get(text.lower()) or self._by_name.get(text.lower()):
+            return concept
+        stand_in = "?" + text
+        if text not in self._ends:
+            is_id = " " not in text or written_xref(text) or text.lower().startswith("dbr:")
+            self._facts.add("end", stand_in, (is_id and written_id(text)) or term_id(text), text)
+            self._ends.add(text)
+            self.looks_up_names = True
+        return stand_in
+
+
+def _add_details(concept: str, row: Row, facts: Facts) -> None:
+    for definition in row["definition"]:
         facts.add("definition", concept, "", definition)
-    for xref in [*entry["id"][1:], *(part.strip() for cell in entry["xrefs"] for part in cell.split(","))]:
+    for xref in [*row["id"][1:], *(part.strip() for cell in row["xrefs"] for part in cell.split(","))]:
         if code := written_xref(xref) or (":" in xref and curie(xref)):
             facts.add("xref", concept, "", code)
-    for stated in entry["type"]:
+    for stated in row["type"]:
         key = name_key(stated)
         if key in _TUIS and key not in ENTITY_TYPES:
             facts.add("tui", concept, "", _TUIS[key])
         elif type := key if key in ENTITY_TYPES else name_type(stated):
             facts.add("type", concept, "", type)
         else:
-            raise InputError(f"{place}: '{printable(stated)}' is not a type. Use one of {', '.join(ENTITY_TYPES)}.")
+            raise row.refusal(f"'{printable(stated)}' is not a type. Use one of {', '.join(ENTITY_TYPES)}")

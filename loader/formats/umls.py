@@ -21,9 +21,14 @@ _LANGUAGES = {
 _SUPPRESSED = ("O", "E", "Y")
 # UMLS makes up a code that starts like this for a term that has none in its own vocabulary.
 _NO_CODE = ("NOCODE", "MTHU")
+# A MeSH record's code is also on the concepts of its entry terms. These term types mark the record's own name.
+_MAIN_HEADINGS = ("MH", "NM")
 _UPWARD = {"CHD": "IS_A", "RN": "NARROWER_THAN"}
 _DOWNWARD = {"PAR": "IS_A", "RB": "NARROWER_THAN"}
 _CUI = re.compile(r"CL?\d+")
+# A full release leaves CUI1, AUI1, STYPE1, STYPE2 and SAB of MRREL blank where all five repeat the row before.
+# NLM's release script, optimize_rrf.csh, blanks no other field that is read here.
+_REPEATED_IN_MRREL = (0, 1, 2, 6, 10)
 
 
 def add_table(stream: Stream, facts: Facts, languages: Sequence[str], vocabularies: Collection[str]) -> None:
@@ -62,30 +67,38 @@ def _speaks(vocabulary: str, languages: Sequence[str]) -> bool:
 def _rows(stream: Stream) -> Iterator[list[str]]:
     table = stream.source.format
     width = _WIDTHS[table]
-    line = b""
+    previous: list[str] = []
     for block in stream.blocks(stream.chunks()):
         for number, line in enumerate(block.text.splitlines(), block.line):
             try:
                 row = line.decode().split("|")
             except UnicodeDecodeError:
                 stream.skip(number, "the line is not UTF-8")
+                previous = []
                 continue
+            if number == stream.unterminated_line and line.strip() and len(row) < (len(previous) or width):
+                raise stream.cut_off(number)
             if len(row) != width and (len(row) != width + 1 or row[-1].strip()):
                 if line.strip():
                     stream.skip(number, f"{table} has {width} fields, and this line has {line.count(b'|')}")
-            elif table[0] == "M" and not _CUI.fullmatch(row[0]):
+                    previous = []
+                continue
+            if table == "MRREL" and not row[0] and previous:
+                for field in _REPEATED_IN_MRREL:
+                    row[field] = row[field] or previous[field]
+            if table[0] == "M" and not _CUI.fullmatch(row[0]):
                 stream.skip(number, "the line does not start with a CUI")
+                previous = []
             else:
                 stream.statements += 1
+                previous = row
                 yield row
-    if stream.source.split and line.count(b"|") not in (0, width):
-        raise stream.refusal("ends in the middle of a line, so its last piece is missing. Load them all together")
 
 
 def _add_names(rows: Iterator[list[str]], facts: Facts, languages: list[str], kept: Collection[str]) -> None:
     add, seen = facts.add, set()
     last, concept, said = "", "", set[str]()
-    for cui, language, status, _, form, _, preferred, _, _, _, _, vocabulary, _, code, text, _, suppress, *_ in rows:
+    for cui, language, status, _, form, _, preferred, _, _, _, _, vocabulary, tty, code, text, _, suppress, *_ in rows:
         seen.add(vocabulary)
         if language not in languages or suppress in _SUPPRESSED or (kept and vocabulary.upper() not in kept):
             continue
@@ -97,9 +110,11 @@ def _add_names(rows: Iterator[list[str]], facts: Facts, languages: list[str], ke
         elif text not in said:
             add("name", concept, "synonym", text)
         said.add(text)
-        if not code.startswith(_NO_CODE) and (id := xref(vocabulary, code)) and id not in said:
-            said.add(id)
-            add("xref", concept, "", id)
+        if not code.startswith(_NO_CODE) and (id := xref(vocabulary, code)):
+            main = tty in _MAIN_HEADINGS and vocabulary == "MSH"
+            if main or id not in said:
+                said.add(id)
+                add("xref", concept, "main" if main else "", id)
     if seen and (missing := sorted(set(kept) - {vocabulary.upper() for vocabulary in seen})):
         alike = sorted(vocabulary for vocabulary in seen if vocabulary[:3] == missing[0][:3]) or sorted(seen)
         raise InputError(f"MRCONSO has no vocabulary {missing[0]}. Give --source one such as {', '.join(alike[:8])}.")

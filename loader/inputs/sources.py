@@ -28,9 +28,11 @@ _FORMATS = {
 }
 # Folders are full of such files that are no vocabulary, so these count only when the user names them.
 _NAMED_FORMATS = {".xml": "owl", ".json": "json-ld", ".txt": "csv", ".tab": "csv"}
+# These are opened only so that the reader can name their syntax, and say what to save them as.
+_NAMED_FORMATS |= dict.fromkeys((".ofn", ".omn", ".owx", ".trix", ".hdt"), "owl") | {".xls": "xlsx"}
 _COMPRESSION = re.compile(r"\.(gz|gzip|bz2|bzip2|xz)$", re.IGNORECASE)
 _UMLS_FILE = re.compile(r"(?:(MRCONSO|MRSTY|MRREL|MRDEF)\.RRF(?:\.([a-z]{2}))?|(SRDEF|SRSTR)(?:\.txt)?)", re.IGNORECASE)
-_KNOWN = "Turtle, N-Triples, N-Quads, TriG, RDF/XML, OWL, JSON-LD, OBO, CSV, TSV, XLSX and UMLS's RRF and SR files"
+_KNOWN = "Turtle, N-Triples, N-Quads, TriG, RDF/XML, JSON-LD, OBO, OBO Graphs, CSV, TSV, XLSX and UMLS's tables"
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,7 @@ class Stream:
         self.statements = 0
         self.skipped = 0
         self.bad_lines: list[BadLine] = []
+        self.unterminated_line: int | None = None
         self._strict = strict
         self._advance = advance
 
@@ -98,10 +99,13 @@ class Stream:
             else:
                 rest += tail
         if rest:
+            self.unterminated_line = number
             yield Block(number, rest)
 
     def skip(self, line: int, reason: str) -> None:
-        """Counts a bad line, or refuses the file for it."""
+        """Counts a bad line, or refuses the file for it. A bad last line with no line break shows a cut-off file."""
+        if line == self.unterminated_line and self.statements:
+            raise self.cut_off(line)
         reason = printable(reason)
         if self._strict:
             raise InputError(f"{self.source.location}, line {line}: {reason}. Mend it, or load without --strict.")
@@ -118,6 +122,11 @@ class Stream:
                 f"is not {self.source.format}, or is damaged: {self.skipped:,} of the {read:,} lines read are bad "
                 f"(line {first.line}: {first.reason})"
             )
+
+    def cut_off(self, line: int) -> InputError:
+        if self.source.split:
+            return self.refusal("ends in the middle of a line, so its last piece is missing. Load them all together")
+        return self.refusal(f"ends in the middle of line {line:,}, so it is cut off. Download or export it again")
 
     def refusal(self, cause: str) -> InputError:
         return InputError(f"{self.source.location} {cause}.")

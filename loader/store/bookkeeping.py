@@ -40,7 +40,7 @@ class Stored:
 
     @property
     def borrows(self) -> bool:
-        """Whether it holds a table of terms, which may name concepts of other knowledge bases."""
+        """Whether it holds a user's table, which may refer to concepts of other knowledge bases."""
         return has_table(self.parts)
 
 
@@ -60,9 +60,9 @@ class Turn:
 
 
 def stored_knowledge_bases(graph: Graph) -> dict[str, Stored]:
-    stored = {}
+    stored, entries = {}, {entry.name: entry for entry in knowledge_bases(graph)}
     for (kb,) in graph.run("load/manifests"):
-        entry = KnowledgeBase(**{field: kb.get(field) for field in KnowledgeBase.__dataclass_fields__})
+        entry = entries[kb["name"]]
         entry.check_format()
         parts = tuple(Part(**part) for part in json.loads(kb["files"]))
         stored[entry.name] = Stored(entry, parts, frozenset(kb["prefixes"]), kb["since"])

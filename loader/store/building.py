@@ -16,15 +16,18 @@ from kbgraph.common.errors import KbgraphError, ServerError
 from kbgraph.common.folders import home_folder
 from kbgraph.common.normalise import NORMALISATION_VERSION
 from kbgraph.common.progress import Reporter
-from kbgraph.cypher.catalogue import FORMAT_VERSION, KnowledgeBase
+from kbgraph.cypher.catalogue import FORMAT_VERSION, KnowledgeBase, are_own_terms
 from kbgraph.cypher.graph import Graph
 from kbgraph.loader.assembly import assemble
 from kbgraph.loader.formats.reading import facts_path
-from kbgraph.loader.manifest import Part, has_table
+from kbgraph.loader.manifest import Part, families, has_table
 from kbgraph.loader.reports import FileReport, LoadReport
 from kbgraph.loader.store import bookkeeping
 from kbgraph.loader.store.bookkeeping import Stored, Turn
-from kbgraph.loader.store.joins import borrow, join_same_concepts
+from kbgraph.loader.store.borrowing import Unresolved, borrow
+from kbgraph.loader.store.clashes import refuse_clashing_ids
+from kbgraph.loader.store.joins import join_same_concepts
+from kbgraph.loader.store.notes import notes_on_content, notes_on_references
 from kbgraph.loader.store.writer import write_load
 
 
@@ -56,11 +59,11 @@ class Builder:
                 waiting[name] = Plan(name, stored.parts, stored.entry.recipe)
         arriving: list[Stored] = []
         built: list[Stored] = []
-        for plan in sorted(waiting.values(), key=self._order):
+        for plan in sorted(waiting.values(), key=lambda plan: _order(plan.parts, self._since(plan.name))):
             old = self.stored.get(plan.name)
             self.notes[plan.name] = []
             if old and not (force and plan in plans) and _content(old.parts) == _content(plan.parts):
-                if not (old.borrows and any(self._lends(lender, old) for lender in built)):
+                if not (old.borrows and any(self._must_borrow_again(old, lender) for lender in built)):
                     if old.parts != plan.parts:
                         arriving.append(replace(old, parts=_with_kept_records(plan.parts, old.parts)))
                     continue
@@ -86,15 +89,15 @@ class Builder:
             return replace(report, outcome="unchanged")
         return replace(report, outcome="started afresh" if afresh else "updated")
 
-    def _order(self, plan: Plan) -> tuple[bool, float]:
-        """Tables come last, oldest first, so that each is built after all that it may borrow from."""
-        return has_table(plan.parts), self._since(plan.name)
-
     def _since(self, name: str) -> float:
         return self.stored[name].since if name in self.stored else time.time()
 
-    def _lends(self, lender: Stored, borrower: Stored) -> bool:
-        if (lender.borrows and lender.since > borrower.since) or not lender.prefixes & borrower.prefixes:
+    def _must_borrow_again(self, borrower: Stored, lender: Stored) -> bool:
+        if not _may_lend(lender, borrower.parts, borrower.since):
+            return False
+        if any(part.looks_up_names for part in borrower.parts):
+            return True
+        if not lender.prefixes & borrower.prefixes:
             return False
         rows = self._graph.run("load/export_ids", borrower.entry.load, prefixes=list(lender.prefixes), ids=None)
         ids = [row["id"] for row in rows]
@@ -114,10 +117,12 @@ class Builder:
             keeping = [background.submit(bookkeeping.keep_records, graph, *file) for file in new]
             with self._reporter.task(f"Joining the records of {plan.name}"):
                 assemble.add_facts(tables, list(paths.values()))
-                lenders = [other for other in others if not other.borrows]
-                lenders += [other for other in others if other.borrows and other.since < since]
-                unknown = borrow(graph, tables, lenders) if has_table(plan.parts) else []
-                too_long = assemble.assemble(tables, {part.family for part in plan.parts})
+                if new:
+                    refuse_clashing_ids(paths)
+                lenders = [other for other in others if _may_lend(other, plan.parts, since)]
+                lenders.sort(key=lambda lender: lender.borrows)
+                unresolved = borrow(graph, tables, lenders) if has_table(plan.parts) else Unresolved()
+                too_long = assemble.assemble(tables, families(plan.parts))
                 types, network = assemble.semantic_network(tables)
             places = {tui: place for place, tui in enumerate(types)}
             rows = [(places[row.subject], row.predicate, places[row.object]) for row in network]
@@ -125,19 +130,27 @@ class Builder:
             bookkeeping.commit(graph, ("load/begin", None, start | {"network": rows}))
             concepts, names, relations = write_load(self._turn, tables, load, plan.name, self._reporter)
             with self._reporter.task(f"Indexing {plan.name}"):
-                prefixes = join_same_concepts(self._turn, tables, plan.name, others)
+                prefixes = join_same_concepts(self._turn, tables, plan.name, plan.parts, others)
                 graph.run("load/await_indices", load)
                 bookkeeping.join_documents(graph, load, plan.name)
             for kept_file in keeping:
                 kept_file.result()
-            typed = assemble.count(tables, "types WHERE type <> ''")
-        self.notes[plan.name] = _notes(plan, names, typed, len(network), too_long, unknown)
+            notes = notes_on_content(tables, plan.parts, bool(network), too_long)
+            self.notes[plan.name] = [*notes, *notes_on_references(unresolved)]
         version, licence = (_joined(getattr(part, field) for part in plan.parts) for field in ("version", "licence"))
         counts = concepts, names, relations, len(network)
-        entry = KnowledgeBase(
-            plan.name, load, version, licence, *counts, FORMAT_VERSION, NORMALISATION_VERSION, plan.recipe
-        )
+        layout, is_own = (FORMAT_VERSION, NORMALISATION_VERSION), are_own_terms(families(plan.parts))
+        entry = KnowledgeBase(plan.name, load, version, licence, *counts, *layout, plan.recipe, is_own)
         return Stored(entry, plan.parts, prefixes, since)
+
+
+def _order(parts: Sequence[Part], since: float) -> tuple[bool, bool, float]:
+    """Tables of terms come late and tables of relations last, so that each is built after its lenders."""
+    return has_table(parts), families(parts) == {"relations"}, since
+
+
+def _may_lend(lender: Stored, parts: Sequence[Part], since: float) -> bool:
+    return families(lender.parts) != {"relations"} and _order(lender.parts, lender.since) < _order(parts, since)
 
 
 def _content(parts: Sequence[Part]) -> set[str]:
@@ -151,25 +164,6 @@ def _with_kept_records(parts: Sequence[Part], held: Sequence[Part]) -> tuple[Par
 
 def _joined(values: Iterator[str]) -> str:
     return ", ".join(sorted(set(values) - {""})) or "not stated"
-
-
-def _notes(plan: Plan, names: int, typed: int, network: int, too_long: int, unknown: Sequence[str]) -> list[str]:
-    slots, notes = {part.slot for part in plan.parts}, []
-    if not names and not network:
-        notes.append("It has no names, so nothing links to it yet. Load its labels too, or check --language.")
-    if names and not typed:
-        types = "MRSTY.RRF" if "MRCONSO" in slots else "its types"
-        notes.append(f"None of its concepts has a medical type, so none will be an entity until you load {types}.")
-    if len(missing := {"SRDEF", "SRSTR"} - slots) == 1:
-        notes.append(f"Its Semantic Network is not in use until you load {missing.pop()} too.")
-    if too_long:
-        notes.append(
-            f"Left out for a name or id of over {assemble.NAME_LIMIT:,} characters: {too_long:,} of its names."
-        )
-    if unknown:
-        shown = ", ".join(map(ascii, unknown[:3])) + (f" and {len(unknown) - 3:,} more" if len(unknown) > 3 else "")
-        notes.append(f"No other knowledge base holds {shown}. Each is a concept of its own until one does.")
-    return notes
 
 
 @contextmanager

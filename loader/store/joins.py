@@ -1,90 +1,105 @@
-"""What ties one knowledge base to another: shared ids, and a table's names for concepts that another holds."""
+"""Joins the concepts that two knowledge bases both hold, with `SAME_AS`."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import pyarrow as pa
-
+from kbgraph.common.normalise import name_key
 from kbgraph.cypher.graph import Graph
-from kbgraph.loader.assembly.assemble import Tables
-from kbgraph.loader.identifiers import written_xref
+from kbgraph.loader.assembly.assemble import Tables, count, insert_rows, run_script
+from kbgraph.loader.manifest import Part, only_tables
 from kbgraph.loader.store.bookkeeping import Stored, Turn
 from kbgraph.loader.store.writer import write_relationships
 
 _OUR_IDS = """
     CREATE VIEW our_ids AS
-    SELECT n, id, true AS own FROM concepts UNION ALL SELECT n, xref, false FROM xrefs
-"""
-# An id counts if one concept on each side has it; one that has it as its own id outranks those with an xref to it.
-# A concept that the ids of one vocabulary would join to several is joined to none of them.
-_SAME = """
-    WITH ours AS (FROM our_ids SEMI JOIN their_ids USING (id)
-                  QUALIFY count(*) OVER (PARTITION BY id ORDER BY own DESC) = 1),
-    theirs AS (FROM their_ids SEMI JOIN our_ids USING (id)
-               QUALIFY count(*) OVER (PARTITION BY id ORDER BY own DESC) = 1),
-    pairs AS (SELECT DISTINCT n, node, split_part(id, ':', 1) AS prefix FROM ours JOIN theirs USING (id)),
-    single AS (FROM pairs QUALIFY count(*) OVER (PARTITION BY n, prefix) = 1
-                              AND count(*) OVER (PARTITION BY node, prefix) = 1)
-    SELECT DISTINCT nodes.node AS {}, 'SAME_AS' AS predicate, single.node AS {} FROM single JOIN nodes USING (n)
-"""
-# A table loaded into the very knowledge base that holds its concept has nothing to borrow.
-_REFERENCES = """
-    SELECT subject FROM facts WHERE role = 'reference'
-    EXCEPT SELECT subject FROM facts WHERE role = 'name' AND predicate = 'preferred'
-"""
-_TYPED_REFERENCES = """
-    SELECT subject FROM facts SEMI JOIN (FROM facts WHERE role = 'reference') USING (subject)
-    WHERE role IN ('type', 'tui')
+    SELECT n, id, 0 AS rank FROM concepts
+    UNION ALL SELECT n, xref, if(main, 1, 2)
+    FROM xrefs LEFT JOIN (SELECT *, true AS main FROM main_xrefs) USING (n, xref)
 """
 _PREFIXES = "SELECT DISTINCT split_part(id, ':', 1) AS prefix FROM our_ids WHERE contains(id, ':')"
-# A small load sends its ids to the server, and so is spared fetching the millions of a large one.
-_FEW = 200_000
-_SHARED_IDS = "SELECT id FROM our_ids WHERE list_contains($1, split_part(id, ':', 1)) LIMIT $2"
+_SHARED_IDS = "our_ids WHERE list_contains(getvariable('shared'), split_part(id, ':', 1))"
+# A load with up to this many ids sends them to the server, and so is spared fetching the millions of a large load.
+_FEW_IDS = 200_000
+
+# How far two concepts' names agree.
+_NO_AGREEMENT, _NAME_IS_SYNONYM, _SAME_NAME = range(3)
 
 
-def join_same_concepts(turn: Turn, tables: Tables, name: str, others: Iterable[Stored]) -> frozenset[str]:
-    """Writes `SAME_AS` between a written load and the others, and gives the prefixes that it can be joined on."""
+class Pair(NamedTuple):
+    """Two concepts that share an id, by their element ids. `sql/pairs.sql` explains the other fields."""
+
+    ours: str
+    theirs: str
+    same_id: bool
+    strength: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Names:
+    preferred: str
+    all: frozenset[str]
+
+
+def join_same_concepts(
+    turn: Turn, tables: Tables, name: str, parts: Sequence[Part], others: Iterable[Stored]
+) -> frozenset[str]:
+    """Writes `SAME_AS` between a written load and the others, and returns the prefixes that it can be joined on."""
     tables.execute(_OUR_IDS)
     # One ICD code covers several diseases, and a relative IRI means something only within its file.
     found = (prefix for (prefix,) in tables.execute(_PREFIXES).fetchall())
     prefixes = frozenset(prefix for prefix in found if not prefix.startswith("ICD") and prefix != "local")
     for other in others:
         if shared := sorted(prefixes & other.prefixes):
-            tables.execute("CREATE OR REPLACE TABLE their_ids (node TEXT, id TEXT, own BOOLEAN)")
-            few = [id for (id,) in tables.execute(_SHARED_IDS, [shared, _FEW + 1]).fetchall()]
-            wanted = {"prefixes": shared, "ids": few if len(few) <= _FEW else None}
-            _insert(tables, "their_ids", turn.graph.stream("load/export_ids", other.entry.load, **wanted))
+            are_tables = only_tables(parts), only_tables(other.parts)
+            _fetch_ids(turn.graph, tables, other, shared)
+            tables.execute("SET VARIABLE both_tables = ?", [all(are_tables)])
+            tables.execute("SET VARIABLE either_table = ?", [any(are_tables)])
+            run_script(tables, "pairs")
+            doubtful = [Pair(*row) for row in tables.execute("FROM doubtful_pairs").fetchall()]
+            insert_rows(tables, "same", _settle(turn.graph, doubtful, are_tables))
             # The direction follows the names, so that it does not tell which was loaded first.
-            ends = ("subject", "object") if name < other.entry.name else ("object", "subject")
-            write_relationships(turn, tables, _SAME.format(*ends), lambda amount: None)
+            subject, target = ("ours", "theirs") if name < other.entry.name else ("theirs", "ours")
+            query = f"SELECT {subject} AS subject, 'SAME_AS' AS predicate, {target} AS object FROM same"
+            write_relationships(turn, tables, query, lambda amount: None)
     return prefixes
 
 
-def borrow(graph: Graph, tables: Tables, lenders: Sequence[Stored]) -> list[str]:
-    """Fills `borrowed` with the name, type and ids of each concept that a table refers to.
+def _fetch_ids(graph: Graph, tables: Tables, other: Stored, shared: list[str]) -> None:
+    tables.execute("SET VARIABLE shared = ?", [shared])
+    tables.execute("CREATE OR REPLACE TABLE their_ids (node TEXT, id TEXT, rank UTINYINT)")
+    ids = None
+    if count(tables, _SHARED_IDS) <= _FEW_IDS:
+        ids = [id for (id,) in tables.execute(f"SELECT DISTINCT id FROM {_SHARED_IDS}").fetchall()]
+    insert_rows(tables, "their_ids", graph.stream("load/export_ids", other.entry.load, prefixes=shared, ids=ids))
 
-    Gives the ids of well-known vocabularies that no lender holds.
+
+def _settle(graph: Graph, pairs: Sequence[Pair], are_tables: tuple[bool, bool]) -> Iterator[tuple[str, str]]:
+    """The doubtful pairs that are joined: those in which each concept is the other's one best match.
+
+    A pair with no strong id needs names that agree. Any number of a table's concepts may be joined to one concept, as
+    a user may refer to it by several ids.
     """
-    wanted = {id for (id,) in tables.execute(_REFERENCES).fetchall()}
-    stated = {id for (id,) in tables.execute(_TYPED_REFERENCES).fetchall()}
-    facts = []
-    for query in ("load/concepts_by_id", "load/concepts_by_xref"):
-        for lender in lenders:
-            ids = [id for id in wanted if id.partition(":")[0] in lender.prefixes]
-            for id, concept in graph.stream(query, lender.entry.load, ids=ids) if ids else ():
-                wanted.remove(id)
-                facts += [("title", id, "", concept["name"]), ("xref", id, "", concept["id"])]
-                facts += [("xref", id, "", xref) for xref in concept.get("xrefs", ())]
-                if id not in stated:
-                    facts += [("type", id, "", concept.get("type", "other"))]
-                    facts += [("tui", id, "", tui) for tui in concept.get("semantic_types", ())]
-    _insert(tables, "borrowed", facts)
-    return sorted(filter(written_xref, wanted))
+    nodes = list({node for pair in pairs for node in (pair.ours, pair.theirs)})
+    rows = graph.stream("load/concept_names", nodes=nodes) if nodes else ()
+    names = {node: _Names(name_key(name), frozenset(keys)) for node, name, keys in rows}
+    scores, rivals = {}, defaultdict(list)
+    for pair in pairs:
+        agreement = _agreement(names[pair.ours], names[pair.theirs])
+        if pair.strength or agreement != _NO_AGREEMENT:
+            scores[pair] = pair.same_id, agreement, pair.strength
+            rivals[pair.ours].append(scores[pair])
+            rivals[pair.theirs].append(scores[pair])
+    best = {node: max(found) for node, found in rivals.items()}
+    best = {node: score for node, score in best.items() if rivals[node].count(score) == 1}
+    ours_is_table, theirs_is_table = are_tables
+    for pair, score in scores.items():
+        if (theirs_is_table or best.get(pair.ours) == score) and (ours_is_table or best.get(pair.theirs) == score):
+            yield pair.ours, pair.theirs
 
 
-def _insert(tables: Tables, table: str, rows: Iterable[Sequence[Any]]) -> None:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, 20_000)):
-        columns = {str(place): list(column) for place, column in enumerate(zip(*batch, strict=True))}
-        tables.from_arrow(pa.table(columns)).insert_into(table)
+def _agreement(one: _Names, other: _Names) -> int:
+    if one.preferred == other.preferred:
+        return _SAME_NAME
+    return _NAME_IS_SYNONYM if one.preferred in other.all or other.preferred in one.all else _NO_AGREEMENT

@@ -28,11 +28,13 @@ Advance = Callable[[int], None]
 
 _CONCEPTS = """
     SELECT id, name, nullif(type, '') AS type, if(type <> '', upper(type[1]) || type[2:], NULL) AS label,
-           tuis, xrefs, definition, url, ingredients, broader
+           tuis, xrefs, main_xrefs, definition, url, ingredients, broader
     FROM (FROM concepts WHERE n BETWEEN $1 AND $2)
     LEFT JOIN (SELECT key AS n, type FROM types WHERE key BETWEEN $1 AND $2) USING (n)
     LEFT JOIN (SELECT n, list_sort(list(tui)) AS tuis FROM tuis WHERE n BETWEEN $1 AND $2 GROUP BY n) USING (n)
     LEFT JOIN (SELECT n, list_sort(list(xref)) AS xrefs FROM xrefs WHERE n BETWEEN $1 AND $2 GROUP BY n) USING (n)
+    LEFT JOIN (SELECT n, list_sort(list(xref)) AS main_xrefs FROM main_xrefs WHERE n BETWEEN $1 AND $2 GROUP BY n)
+        USING (n)
     LEFT JOIN (FROM definitions WHERE n BETWEEN $1 AND $2) USING (n)
     LEFT JOIN (FROM details WHERE n BETWEEN $1 AND $2) USING (n)
     ORDER BY n
@@ -41,10 +43,10 @@ _CONCEPTS = """
 # of the concepts, so that the server works through its store page by page.
 _PLACE_NAMES = """
     CREATE TABLE placed AS SELECT *, min(n) OVER (PARTITION BY key) AS first FROM names;
-    CREATE OR REPLACE TABLE names AS SELECT first, key, node, text, kind FROM placed JOIN nodes USING (n);
+    CREATE OR REPLACE TABLE names AS SELECT * EXCLUDE (n) FROM placed JOIN nodes USING (n);
     DROP TABLE placed;
 """
-_NAMES = "SELECT key, node, text, kind FROM names ORDER BY first, key"
+_NAMES = "SELECT * EXCLUDE (first) FROM names ORDER BY first, key"
 _PLACE_TYPES = """
     CREATE OR REPLACE TABLE typed AS
     SELECT n, nodes.node, type_nodes.node AS target FROM tuis JOIN type_nodes USING (tui) JOIN nodes USING (n)
@@ -71,7 +73,8 @@ def write_load(turn: Turn, tables: Tables, load: str, kb: str, reporter: Reporte
         _write_concepts(turn, tables, load, kb, concepts, advance)
         turn.graph.run("load/create_id_index", load)
         tables.execute(_PLACE_NAMES)
-        _drain(_write(turn, "load/write_names", load, _name_batches(tables), advance))
+        # Only the names of a user's tables have the columns `near` and `blocks`.
+        _drain(_write(turn, "load/write_names", load, _name_batches(tables), advance, near=[], blocks=[]))
         # The server fills these while the relations are written.
         turn.graph.run("load/create_key_index", load)
         turn.graph.run("load/create_text_index", load)
@@ -160,7 +163,7 @@ def _write(
     with ThreadPoolExecutor(_WRITERS) as pool:
         for batch in batches:
             turn.confirm()
-            sent.append((batch, pool.submit(commit, turn.graph, (query, load, batch | given))))
+            sent.append((batch, pool.submit(commit, turn.graph, (query, load, given | batch))))
             if len(sent) > _WRITERS:
                 yield oldest()
         while sent:

@@ -12,7 +12,7 @@ from functools import partial
 
 import pytest
 import rdflib
-from loaded_graph import label
+from loaded_graph import atom, label
 
 from kbgraph.common.errors import DownloadError, InputError
 
@@ -155,6 +155,16 @@ def test_a_damaged_or_misnamed_file_is_refused_with_the_cause_and_changes_nothin
         "cut.zip": (zipped({"a.nt": whole})[:-200], "cut off"),
         "cut.rdf": (rdf_xml("A").removesuffix("</rdf:RDF>"), "cut off"),
         "cut.xlsx": (zipped({"a": whole})[:-200], "cut off"),
+        "cut.nt": (whole[:-20], "middle of line 2,000"),
+        "cut/MRCONSO.RRF": ((atom("C0000001", "Gout") * 3)[:-12], "middle of line 3"),
+        "late-cut/MRCONSO.RRF": ((atom("C0000001", "Gout") * 3)[:-2], "middle of line 3"),
+        "cut.obo": ("format-version: 1.2\n\n[Term]\nid: A:1\nname: gouty arth", "middle of a line"),
+        "cut-link.obo": ("[Term]\nid: A:10\nname: gout\n\n[Term]\nid: A:20\nis_a: A:1", "middle of a line"),
+        "cut.json": ('{"graphs": [{"nodes": [{"id"', "cut off"),
+        "terms.json": ('[{"name": "Gout"}]', "neither JSON-LD nor OBO Graphs"),
+        "a.ofn": ("Prefix(:=<http://example.org/>)\nOntology()", "OWL functional syntax"),
+        "manchester.owl": ("# Saved\nPrefix: : <http://example.org/>\nOntology:", "Manchester syntax"),
+        "desc2026.xml": ('<?xml version="1.0"?>\n<DescriptorRecordSet LanguageCode="eng">', "MeSH's XML"),
         "page.ttl.bz2": ("<!DOCTYPE html>\n<html><body>Not found</body></html>", "web page"),
         "page.zip": ("<html><body>Sign in</body></html>", "web page"),
         "MRCONSO.RRF": ("C0000001,Asthma\n" * 3, "3 of the 3 lines"),

@@ -71,7 +71,7 @@ def test_whatever_a_load_was_given_is_held_after_it(loads):
 
 @pytest.mark.parametrize("few", [1, 100], ids=["a large load", "a small load"])
 def test_concepts_that_share_a_one_to_one_id_are_joined_whichever_came_first(library, monkeypatch, few):
-    monkeypatch.setattr("kbgraph.loader.store.joins._FEW", few)
+    monkeypatch.setattr("kbgraph.loader.store.joins._FEW_IDS", few)
     left = ["L:1 MESH:D1", "L:2 ICD10:J45", "L:3 OMIM:3", "L:4 OMIM:3", "L:5 UMLS:C5", "L:6 OMIM:6 OMIM:7"]
     right = ["MESH:D1", "R:1 MESH:D1", "R:2 ICD10:J45", "R:3 OMIM:3", "R:5 UMLS:C5", "R:6 OMIM:6", "R:7 OMIM:7"]
 
@@ -81,6 +81,38 @@ def test_concepts_that_share_a_one_to_one_id_are_joined_whichever_came_first(lib
 
     assert load("left", left) == []
     assert load("right", right) == load("left", left) == [("L:1", "MESH:D1"), ("L:5", "R:5")]
+
+
+def test_names_settle_which_of_several_concepts_with_one_id_is_the_same(library):
+    def load(name, rows):
+        records = []
+        for ids, preferred, *synonyms in rows:
+            id, *xrefs = ids.split()
+            records += [Concept(id, "disorder", (), tuple(xrefs)), Name(id, preferred, "preferred")]
+            records += [Name(id, synonym) for synonym in synonyms]
+        library.records(name, records)
+        return library.same_as()
+
+    pages = [
+        ("P:stroke MESH:D1", "Stroke"),
+        ("P:silent MESH:D1", "Silent stroke"),
+        ("P:paracetamol MESH:D2", "Paracetamol"),
+        ("P:poisoning MESH:D2", "Paracetamol poisoning"),
+        ("P:gout MESH:D3 OMIM:3", "Gout"),
+        ("P:lupus OMIM:4", "Lupus"),
+        ("P:fabry OMIM:5", "Fabry's disease"),
+    ]
+    terms = [
+        ("MESH:D1", "Strokes", "Silent stroke"),
+        ("MESH:D2", "Acetaminophen", "paracetamol"),
+        ("MESH:D3", "Podagra"),
+        ("T:3 OMIM:3", "gout, susceptibility to 1"),
+        ("T:4 OMIM:4", "lupus, susceptibility to 1"),
+        ("T:5 OMIM:5", "Fabry disease"),
+    ]
+    expected = [("P:fabry", "T:5"), ("P:gout", "MESH:D3"), ("P:paracetamol", "MESH:D2"), ("P:stroke", "MESH:D1")]
+    load("pages", pages)
+    assert load("terms", terms) == load("pages", pages) == expected
 
 
 def test_documents_and_a_users_own_nodes_outlive_a_reload_and_an_unload(library):

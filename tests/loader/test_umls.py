@@ -134,6 +134,34 @@ def test_a_missing_piece_or_a_second_release_is_refused(library):
         library.load(write_release(library, "one")[0], write_release(library, "two")[0])
 
 
+def test_a_full_release_repeats_mrrels_blank_fields_from_the_row_before_even_across_pieces(library):
+    rows = [
+        "C0000003|A1|AUI|CHD|C0000001|A2|AUI|isa|R1||MSH||||N||\n",
+        "|||CHD|C0000002|A3||isa|R2||||||N||\n",
+        "C0000001|A1|AUI|CHD|C0000002|A3|AUI|isa|R3||NCI||||N||\n",
+        "|||CHD|C0000004|A4||isa|R4||||||N||\n",
+    ]
+    library.write("META/MRCONSO.RRF", "".join(atom(f"C000000{number}", f"Name {number}") for number in range(1, 5)))
+    library.write("META/MRSTY.RRF", "C0000001|T047|||||\n")
+    library.write("META/MRREL.RRF.aa", rows[0])
+    library.write("META/MRREL.RRF.ab", "".join(rows[1:]))
+    library.load(library.folder / "META", strict=True, vocabularies="MSH")
+    assert library.relations("umls") == [(f"UMLS:C000000{number}", "IS_A", "UMLS:C0000003") for number in (1, 2)]
+
+
+def test_a_mesh_code_on_several_cuis_joins_the_one_with_its_main_heading(library):
+    heading = atom("C0000002", "Acetaminophen", "S", code="D000082").replace("|PT|", "|MH|")
+    atoms = atom("C0000001", "Tylenol", code="D000082") + atom("C0000002", "APAP", code="D000082") + heading
+    library.load(library.write("MRCONSO.RRF", atoms))
+    library.load(library.write("mine.csv", "id,synonyms\nMESH:D000082,fever pill\n"))
+    assert library.concepts("mine")["MESH:D000082"]["name"] == "APAP"
+    loading.unload(library.graph, "mine")
+    library.records("starter", [Name("MESH:D000082", "Paracetamol", "preferred"), Name("MESH:D000082", "Tylenol")])
+    assert library.same_as() == [("MESH:D000082", "UMLS:C0000002")]
+    library.load(library.folder / "MRCONSO.RRF", replace=True)
+    assert library.same_as() == [("MESH:D000082", "UMLS:C0000002")]
+
+
 def test_nlms_network_replaces_the_starters_until_it_is_unloaded(library):
     types = [SemanticType("T047", "Disease or Syndrome"), SemanticType("T184", "Sign or Symptom")]
     relations = [TypeRelation("T184", "diagnoses", "T047"), TypeRelation("T184", "manifestation_of", "T047")]

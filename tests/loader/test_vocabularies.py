@@ -1,5 +1,7 @@
 """SKOS, OWL and OBO vocabularies of one's own."""
 
+import json
+
 EX = "http://example.org/"
 
 
@@ -82,3 +84,71 @@ name: occurs in
     assert library.names("signs", "HP:9000001") == names
     assert [predicate for _, predicate, _ in library.relations("signs")] == ["IS_A", "OCCURS_IN"]
     assert library.query("MATCH (kb:KnowledgeBase) RETURN kb.version") == [("2026-01-01",)]
+
+
+def header(library):
+    return library.query("MATCH (kb:KnowledgeBase) RETURN kb.version, kb.licence")
+
+
+def test_a_preferred_label_outranks_a_label_and_the_header_is_read(library):
+    statements = """
+        ex:other owl:versionInfo "of a term" .
+        ex: dct:license <https://example.org/licence> ; owl:versionIRI ex:v2 ; owl:versionInfo "2.1" ; a owl:Ontology .
+        ex:a skos:prefLabel "zorb disease"@en ; rdfs:label "a zorb"@en ; dct:title "A title" ; obo:RO_0002452 ex:b ;
+            skos:exactMatch <http://id.nlm.nih.gov/mesh/2025/D001249>,
+                <https://uts.nlm.nih.gov/uts/umls/concept/C0004096> .
+        ex:b rdfs:label "Blorp" ; dct:title "A title" .
+    """
+    library.load(library.turtle("mine.ttl", statements))
+    concepts = library.concepts("mine")
+    assert library.names("mine", EX + "a") == {"zorb disease": "preferred", "a zorb": "synonym", "A title": "synonym"}
+    assert (concepts[EX + "b"]["name"], concepts[EX + "a"]["xrefs"]) == ("Blorp", ["MESH:D001249", "UMLS:C0004096"])
+    assert library.relations("mine") == [(EX + "a", "RO_0002452", EX + "b")]
+    assert header(library) == [("2.1", "https://example.org/licence")]
+
+
+def test_an_ontology_is_the_same_as_obo_and_as_obo_graphs_json(library):
+    ontology = r"""data-version: 7
+property_value: terms:license "CC BY 4.0" xsd:string
+
+[Term]
+id: X:2
+name: blorp \
+ache
+
+[Typedef]
+id: RO:0002452
+name: has symptom
+
+[Term]
+id: X:1
+name: zorb disease
+exact_synonym: "old zorbs" []
+narrow_synonym: "bad zorbs" []
+xref_analog: MSH:D001249
+def: "One.\nTwo\Wwords." []
+relationship: RO:0002452 X:2
+is_a: X:2 ! blorp ache"""
+    library.load(library.write("mine.obo", ontology))
+    concepts, _, relations = expected = library.content("mine")
+    assert (concepts["X:1"]["definition"], concepts["X:1"]["xrefs"]) == ("One.\nTwo words.", ["MESH:D001249"])
+    assert library.names("mine", "X:1") == {"zorb disease": "preferred", "old zorbs": "synonym", "bad zorbs": "related"}
+    assert relations == [("X:1", "HAS_SYMPTOM", "X:2"), ("X:1", "IS_A", "X:2")] and header(library) == [
+        ("7", "CC BY 4.0")
+    ]
+
+    one, two, old, symptom = (f"http://purl.obolibrary.org/obo/{id}" for id in ("X_1", "X_2", "X_3", "RO_0002452"))
+    synonyms = [{"pred": "hasExactSynonym", "val": "old zorbs"}, {"pred": "hasNarrowSynonym", "val": "bad zorbs"}]
+    details = {"synonyms": synonyms, "definition": {"val": "One.\nTwo words."}, "xrefs": [{"val": "MSH:D001249"}]}
+    graph = {
+        "meta": {"version": "7", "basicPropertyValues": [{"pred": "http://purl.org/dc/terms/license", "val": "CC0"}]},
+        "nodes": [
+            {"id": one, "lbl": "zorb disease", "type": "CLASS", "meta": details},
+            {"id": two, "lbl": "blorp ache"},
+            {"id": old, "lbl": "obsolete zorb", "meta": {"deprecated": True}},
+            {"id": symptom, "lbl": "has symptom", "type": "PROPERTY"},
+        ],
+        "edges": [{"sub": one, "pred": predicate, "obj": two} for predicate in ("is_a", symptom)],
+    }
+    library.load(library.write("mine.json", json.dumps({"graphs": [graph]})), replace=True)
+    assert library.content("mine") == expected and header(library) == [("7", "CC0")]

@@ -2,5 +2,6 @@
 UNWIND range(0, size($id) - 1) AS i
 CREATE (concept:Concept:Kbgraph:Concept_LOAD:$(coalesce($label[i], []))
         {id: $id[i], kb: $kb, name: $name[i], type: $type[i], semantic_types: $tuis[i], xrefs: $xrefs[i],
-         definition: $definition[i], url: $url[i], ingredients: $ingredients[i], broader: $broader[i]})
+         main_xrefs: $main_xrefs[i], definition: $definition[i], url: $url[i], ingredients: $ingredients[i],
+         broader: $broader[i]})
 RETURN collect(elementId(concept)) AS nodes

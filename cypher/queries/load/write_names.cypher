@@ -4,4 +4,4 @@ CREATE (name:Name:Kbgraph:Name_LOAD {key: $key[k]})
 WITH name, k
 UNWIND range($bounds[k], $bounds[k + 1] - 1) AS i
 MATCH (concept) WHERE elementId(concept) = $node[i]
-CREATE (name)-[:NAMES {text: $text[i], kind: $kind[i]}]->(concept)
+CREATE (name)-[:NAMES {text: $text[i], kind: $kind[i], near: $near[i], blocks: $blocks[i]}]->(concept)

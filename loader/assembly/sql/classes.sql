@@ -6,6 +6,12 @@ CREATE TABLE xrefs AS
 SELECT DISTINCT n, object AS xref FROM facts JOIN concepts ON id = subject
 WHERE role = 'xref' AND object <> id AND NOT too_long(id, object) ORDER BY n;
 
+-- Where several concepts have one code, this holds the one that is the code's main heading.
+CREATE TABLE main_xrefs AS
+SELECT DISTINCT n, object AS xref FROM facts JOIN concepts ON id = subject
+WHERE role = 'xref' AND predicate = 'main'
+  AND object IN (SELECT xref FROM xrefs WHERE xref LIKE 'MESH:%' GROUP BY xref HAVING count(*) > 1) ORDER BY n;
+
 CREATE TABLE definitions AS
 SELECT n, object[:10000] AS definition FROM facts JOIN concepts ON id = subject WHERE role = 'definition'
 QUALIFY lag(n) OVER (ORDER BY n, object) IS DISTINCT FROM n ORDER BY n;

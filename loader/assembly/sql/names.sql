@@ -1,12 +1,12 @@
 -- Every name of every concept, after redirects and disambiguation pages have handed theirs on.
--- Ranks: 0 preferred, 1 proposed, 2 synonym, 3 related.
+-- Ranks: 0 preferred, 1 label, 2 proposed, 3 synonym, 4 related.
 CREATE TABLE listings AS
 SELECT DISTINCT f.subject AS page, coalesce(r.target, f.object) AS target
 FROM facts f LEFT JOIN redirects r ON r.page = f.object
 WHERE f.role = 'disambiguates';
 
 CREATE VIEW stated_names AS
-SELECT id, list_position(['preferred', 'proposed', 'synonym', 'related'], kind) - 1 AS rank,
+SELECT id, list_position(['preferred', 'label', 'proposed', 'synonym', 'related'], kind) - 1 AS rank,
        trim(regexp_replace(text, '\p{Cc}+', ' ', 'g')) AS text
 FROM (
     SELECT subject AS id, predicate AS kind, object AS text FROM facts WHERE role = 'name'
@@ -22,16 +22,16 @@ SELECT id, 0 AS rank, replace(id[strpos(id, ':') + 1:], '_', ' ') AS text
 FROM (
     SELECT unnest([page, target]) AS id FROM redirects
     UNION SELECT unnest([page, target]) FROM listings
-    UNION SELECT id FROM stated_names WHERE rank > 1 AND id LIKE 'dbr%'
-) ANTI JOIN (SELECT id FROM stated_names WHERE rank <= 1 AND id LIKE 'dbr%') USING (id)
+    UNION SELECT id FROM stated_names WHERE rank > 2 AND id LIKE 'dbr%'
+) ANTI JOIN (SELECT id FROM stated_names WHERE rank <= 2 AND id LIKE 'dbr%') USING (id)
 WHERE regexp_matches(id, '^dbr[:-]');
 
 CREATE TABLE written AS
 WITH redirected AS (
-    SELECT coalesce(r.target, id) AS id, if(r.target IS NULL, rank, greatest(rank, 2)) AS rank, text
+    SELECT coalesce(r.target, id) AS id, if(r.target IS NULL, rank, greatest(rank, 3)) AS rank, text
     FROM (FROM stated_names UNION ALL FROM titles) LEFT JOIN redirects r ON r.page = id
 ), listed AS (
-    SELECT coalesce(l.target, id) AS id, if(l.page IS NULL, rank, 3)::UTINYINT AS rank,
+    SELECT coalesce(l.target, id) AS id, if(l.page IS NULL, rank, 4)::UTINYINT AS rank,
            if(l.page IS NULL, text, replace(text, ' (disambiguation)', '')) AS text
     FROM redirected LEFT JOIN listings l ON l.page = id
 )
@@ -44,7 +44,7 @@ SELECT id, rank, text, name_key(text) AS key
 FROM (
     FROM written
     UNION ALL
-    SELECT id, 3::UTINYINT, regexp_replace(text, '\s+\([^()]*\)$', '') FROM written WHERE text LIKE '% (%)'
+    SELECT id, 4::UTINYINT, regexp_replace(text, '\s+\([^()]*\)$', '') FROM written WHERE text LIKE '% (%)'
 )
 WHERE NOT too_long(id, text);
 
@@ -59,7 +59,7 @@ FROM (FROM keyed QUALIFY lag(id) OVER (ORDER BY id, rank, text) IS DISTINCT FROM
 -- Spellings that differ only by case are one, but capitals are kept apart, as they may mark an acronym.
 CREATE TABLE names AS
 SELECT n, key, text,
-       CASE WHEN rank = 0 OR rank = 1 AND text = name THEN 'preferred' WHEN rank = 3 THEN 'related' ELSE 'synonym' END AS kind
+       CASE WHEN rank = 0 OR rank <= 2 AND text = name THEN 'preferred' WHEN rank = 4 THEN 'related' ELSE 'synonym' END AS kind
 FROM keyed JOIN concepts USING (id)
 QUALIFY lag(n) OVER (
     PARTITION BY n, lower(text), text = upper(text) ORDER BY rank, text = name DESC, text DESC
