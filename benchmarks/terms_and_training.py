@@ -42,7 +42,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         texts = write_texts(Path(scratch, "texts.jsonl"), recombined(questions, size))
         more = write_texts(Path(scratch, "more.jsonl"), recombined(questions, 5 * size))
-        streaming, model = ("--format", "jsonl", "--jobs", "1"), ("--output", Path(scratch, "model.npz"))
+        streaming, model = ("--format", "jsonl", "--jobs", "1"), ("--output", Path(scratch, "model.npz"), "--overwrite")
         runs = {
             f"link, {size:,} texts": ("link", texts, *streaming),
             f"tag, {size:,} texts": ("tag", texts, *streaming),

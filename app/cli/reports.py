@@ -12,14 +12,16 @@ from kbgraph.classifier.evaluation.report import Report, Table, shown
 from kbgraph.cli.console import err, out
 from kbgraph.cli.options import ReportFormat
 from kbgraph.common.errors import InputError
+from kbgraph.outputs import refuse_to_replace
 
 ReportFormatOption = Annotated[ReportFormat, typer.Option("--format", help="Tables for a person, or one JSON object.")]
 JsonOption = Annotated[Path | None, typer.Option("--json", help="Also write the tables to this JSON file.")]
+ReplaceOption = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 HtmlOption = Annotated[Path | None, typer.Option("--html", help="Also write a page with the tables and plots.")]
 
 
-def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None]) -> None:
-    """Refuses, before any long work, a file that could not be written or that would replace another of this run."""
+def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None], *, overwrite: bool) -> None:
+    """Refuses, before any long work, a file that cannot be written, that this run uses, or that would be lost."""
     taken = {source.resolve() for source in sources if source}
     for target in filter(None, targets):
         if target.is_dir() or not target.parent.is_dir():
@@ -27,6 +29,8 @@ def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None]
             raise InputError(f"Cannot write {target}: {cause}. Give another path.")
         if target.resolve() in taken:
             raise InputError(f"Cannot write {target}: this command uses that file already. Give another path.")
+        if not overwrite:
+            refuse_to_replace(target)
         taken.add(target.resolve())
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -32,6 +32,9 @@ from kbgraph.common.errors import InputError
 from kbgraph.inputs import Columns, Item
 from kbgraph.outputs import FormatName, OutputFormat, choose_format, json_line
 from kbgraph.terms.ranking import Count, Tally, comparison, ranking
+
+if TYPE_CHECKING:
+    from kbgraph.jobs.graph_state import GraphState
 
 
 class By(StrEnum):
@@ -68,11 +71,11 @@ def _named(files: list[Path] | None) -> str:
     return "the text" if not files else files[0].name + (f" and {len(files) - 1} more" if files[1:] else "")
 
 
-def _proposals(name: str, tally: Tally, top: int, pipeline: Pipeline, path: Path) -> Report:
+def _proposals(name: str, tally: Tally, top: int, pipeline: Pipeline, state: "GraphState", path: Path) -> Report:
     from kbgraph.outputs.sheets import delimited
     from kbgraph.terms.proposals import propose_entries
 
-    with pipeline.connect(reporter=REPORTER) as connection:
+    with pipeline.connect(reporter=REPORTER) as connection, state.held(connection):
         table = propose_entries(connection, tally, top, pipeline.kbs)
     path.write_bytes(BOM_UTF8 + delimited([table.columns, *table.rows], FormatName.CSV))
     say(f"Wrote {path}. Edit it, then run `kbgraph load {path}`.")
@@ -104,7 +107,7 @@ class _Ranking:
     top: int
     by_concept: bool
     pipeline: Pipeline
-    propose: Path | None
+    propose: "tuple[GraphState, Path] | None"  # The graph as it was before the counting, and the file to write.
     html_file: Path | None
     form: FormatName
 
@@ -113,7 +116,7 @@ class _Ranking:
 
         (first, second), (name, *others) = add_up(chunks), self.names
         if self.propose:
-            report = _proposals(name, first, self.top, self.pipeline, self.propose)
+            report = _proposals(name, first, self.top, self.pipeline, *self.propose)
         elif others:
             report = comparison((name, others[0]), first, second, self.top, by_concept=self.by_concept)
         else:
@@ -161,10 +164,13 @@ def terms(
         raise InputError(f"--propose needs the name of a new .csv file, so that no edits are lost. Not {propose}.")
     output = output_path(output)
     name = choose_format(output_format, output, RankingFormat)
-    check_targets([html_file, propose, output], [*(files or []), *(versus or [])])
+    sources = [*(files or []), *(versus or [])]
+    check_targets([output], sources, overwrite=True)  # The job itself knows whether it may resume or replace this one.
+    check_targets([html_file, propose], [*sources, output], overwrite=overwrite)
     columns = Columns(column, wants_id=False)
     corpora = [Inputs(files, text, columns, output), *([Inputs(versus, None, columns, output)] if versus else [])]
     from kbgraph.jobs.counting import SecondTagger, count_sides
+    from kbgraph.jobs.graph_state import GraphState
 
     count, second = Count.UNKNOWN if propose else Count(by), None
     names = (_named(files), _named(versus)) if versus else (_named(files),)
@@ -174,7 +180,11 @@ def terms(
         second = SecondTagger(matches if versus_tagger == "kb" else count, second_model, analyzer)
         names = _named(model) if model else "shipped", versus_tagger
     pipeline = Pipeline(kb, model, analyzer)
-    form = OutputFormat(json_line, pack=_Ranking(names, top, by == By.CONCEPT, pipeline, propose, html_file, name))
+    proposals = None
+    if propose:
+        with pipeline.connect(reporter=REPORTER) as connection:
+            proposals = GraphState.read(connection, kb), propose
+    form = OutputFormat(json_line, pack=_Ranking(names, top, by == By.CONCEPT, pipeline, proposals, html_file, name))
     rival = versus_tagger and [versus_tagger, *file_digests([Path(versus_tagger)])]
     settings = {"command": "terms", "--by or --propose": count, "--versus-tagger": rival}
     work = partial(count_sides, count=count, second=second, kbs=kb)

@@ -8,7 +8,7 @@ import typer
 from kbgraph.classifier.corpora.tasks import Part, Task
 from kbgraph.cli.console import REPORTER, err
 from kbgraph.cli.options import AnalyzerName, AnalyzerOption, KbOption, ReportFormat
-from kbgraph.cli.reports import HtmlOption, JsonOption, ReportFormatOption, check_targets, publish
+from kbgraph.cli.reports import HtmlOption, JsonOption, ReplaceOption, ReportFormatOption, check_targets, publish
 from kbgraph.common.errors import InputError
 from kbgraph.connecting import connect
 
@@ -25,6 +25,7 @@ def train(
     label: LabelOption = None,
     kb: KbOption = None,
     analyzer: AnalyzerOption = AnalyzerName.BUILTIN,
+    overwrite: ReplaceOption = False,
 ) -> None:
     """Train a topic model or a term model, for use with --model.
 
@@ -35,12 +36,10 @@ def train(
     """
     from kbgraph import training
 
-    check_targets([output], corpora)
     read = training.read_corpora(corpora, task, label)
     kind = Task.TOPICS if read[0].task == Task.TOPICS else Task.TERMS
     target = output or Path(f"{kind}.npz")
-    if output is None and target.exists():
-        raise InputError(f"{target} exists. Replace it with --output {target}, or name another file.")
+    check_targets([target], corpora, overwrite=overwrite)
     with connect(analyzer=analyzer, reporter=REPORTER) as connection:
         training.train(connection, read, kbs=kb, reporter=REPORTER).save(target)
     err.print(f"Wrote the {kind} model. Use it with --model {target}")
@@ -64,6 +63,7 @@ def evaluate(
     output_format: ReportFormatOption = ReportFormat.TEXT,
     json_file: JsonOption = None,
     html_file: HtmlOption = None,
+    overwrite: ReplaceOption = False,
 ) -> None:
     """Score topics, terms, linking, spelling, or negation and experiencer, on a labelled corpus.
 
@@ -76,16 +76,17 @@ def evaluate(
     """
     from kbgraph import evaluation
     from kbgraph.classifier.model_files import open_models, shipped_models
+    from kbgraph.jobs.graph_state import GraphState
     from kbgraph.training import read_corpora
 
     if model and shipped:
         raise InputError("Give --model or --shipped, not both.")
     paths = [corpus, *(also or []), *([test] if test else [])]
-    check_targets([json_file, html_file], [*paths, model])
+    check_targets([json_file, html_file], [*paths, model], overwrite=overwrite)
     models = shipped_models() if shipped else open_models(model) if model else None
     first, *others = read_corpora(paths, task, label)
     second = others.pop() if test else None
     plan = evaluation.Plan(first, others, second, models, folds, part, ablations, kb)
-    with connect(analyzer=analyzer, reporter=REPORTER) as connection:
+    with connect(analyzer=analyzer, reporter=REPORTER) as connection, GraphState.read(connection, kb).held(connection):
         report = evaluation.evaluate(connection, plan, REPORTER)
     publish(report, output_format, json_file, html_file)

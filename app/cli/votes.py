@@ -10,7 +10,7 @@ from kbgraph.classifier.evaluation.report import Cell, Report
 from kbgraph.cli.console import err
 from kbgraph.cli.jobs import Inputs
 from kbgraph.cli.options import ColumnOption, ReportFormat
-from kbgraph.cli.reports import HtmlOption, JsonOption, ReportFormatOption, check_targets, publish
+from kbgraph.cli.reports import HtmlOption, JsonOption, ReplaceOption, ReportFormatOption, check_targets, publish
 from kbgraph.common.errors import InputError
 from kbgraph.inputs import Columns
 
@@ -46,6 +46,7 @@ def votes(
     output_format: ReportFormatOption = ReportFormat.TEXT,
     json_file: JsonOption = None,
     html_file: HtmlOption = None,
+    overwrite: ReplaceOption = False,
 ) -> None:
     """Give a corpus to annotators, and turn their marks into labels.
 
@@ -65,12 +66,12 @@ def votes(
         raise InputError(f"The labels are JSON Lines. Name the file {output.stem}.jsonl.")
     from kbgraph.classifier.crowd import votes as counting
     from kbgraph.classifier.crowd.agreement import agreement_sections
-    from kbgraph.classifier.crowd.answers import read_answers
+    from kbgraph.classifier.crowd.answer_files import read_answers
 
     experts = experts or _experts_beside(files)
-    check_targets([output, json_file, html_file], [*files, *experts])
+    check_targets([output, json_file, html_file], [*files, *experts], overwrite=overwrite)
     crowd = counting.count_votes(read_answers(files))
-    if not crowd.marked.any():
+    if not crowd.without_stop_words().marked.any():
         raise InputError(f"{files[0]} has one class only: nobody marked any word but stop words.")
     if dawid_skene:
         rule, medical = "Dawid-Skene", counting.dawid_skene(crowd) >= 0.5

@@ -16,11 +16,12 @@ from kbgraph.common.decoding import open_text
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.common.tables import OnBadRecord
+from kbgraph.common.walking import folder_files, identity
 from kbgraph.inputs import json_lines, parquet, plain_text, tables
 from kbgraph.inputs.columns import Columns
-from kbgraph.inputs.folders import folder_files
-from kbgraph.inputs.own_outputs import EarlierOutput, identity, redirected_files
+from kbgraph.inputs.own_outputs import EarlierOutput, redirected_files
 from kbgraph.inputs.source import BadRecordsError, Item, Source
+from kbgraph.outputs import brat
 
 __all__ = ["BadRecordsError", "Columns", "Item", "Texts"]
 
@@ -81,7 +82,9 @@ class Texts:
         reporter: Reporter = SILENT,
     ) -> None:
         self._on_bad_record, self._columns, self._reporter = on_bad_record, columns, reporter
-        self._output, self._redirected = output, redirected_files()
+        # A job's output, the files that stand beside it until it is done, and whatever the shell redirects to.
+        own = [Path(f"{output}{end}") for end in ("", ".resume", ".partial")] if output else []
+        self._outputs = {identity(path.stat()) for path in own if path.is_file() or path.is_dir()} | redirected_files()
         self._files = [file for path in paths for file in self._files_at(path)]
         self._size = 0 if Path("-") in paths else sum(file.size for file in self._files)
         self._passed = 0
@@ -92,8 +95,7 @@ class Texts:
             return [_File("-", 0, named=True)]
         if not path.exists():
             raise InputError(f"There is no file {path}. Check the path, or give the text itself with --text.")
-        is_output = self._output and self._output.exists() and self._output.samefile(path)
-        if is_output or identity(path.stat()) in self._redirected:
+        if identity(path.stat()) in self._outputs:
             raise InputError(f"{path} is both an input and the output. Choose another output.")
         if path.is_dir():
             return self._files_in(path)
@@ -101,14 +103,21 @@ class Texts:
             raise InputError(f"kbgraph cannot read {path}. Save its texts as {_KINDS}.")
         return [_File(str(path), path.stat().st_size, named=True)]
 
+    def _leave_out(self, subfolder: Path) -> bool:
+        if identity(subfolder.stat()) in self._outputs:
+            return True
+        if is_output := brat.is_own_folder(subfolder):
+            self._say_left_out(str(subfolder))
+        return is_output
+
     def _files_in(self, folder: Path) -> list[_File]:
         files, others = [], 0
-        for name in folder_files(folder, self._output, self._say_left_out):
+        for name in folder_files(folder, self._leave_out):
             try:
                 status = Path(name).stat()
             except OSError:  # A broken link, which is reported when it is read.
                 status = None
-            if status and identity(status) in self._redirected:
+            if status and identity(status) in self._outputs:
                 continue
             if _suffix(name) in _READERS:
                 files.append(_File(name, status.st_size if status else 0, named=False))

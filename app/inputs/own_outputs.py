@@ -6,12 +6,10 @@ import stat
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
+from kbgraph.common.walking import FileIdentity, identity
 from kbgraph.results import Document, TaggedText
 from kbgraph.results.cells import TERM_COLUMNS
-
-FileIdentity = tuple[int, int]
 
 _FIELDS = {
     tuple(Document(None, "", ()).to_dict()),
@@ -41,17 +39,6 @@ def are_output_fields(names: Sequence[str]) -> bool:
 
 def is_output_text(text: str) -> bool:
     return bool(_TEXT_FORMAT.search(text))
-
-
-def is_output_folder(folder: Path) -> bool:
-    from kbgraph.outputs.brat import is_own_folder
-
-    return is_own_folder(folder)
-
-
-def identity(status: os.stat_result) -> FileIdentity:
-    """The same for every name of one file."""
-    return status.st_dev, status.st_ino
 
 
 def redirected_files() -> set[FileIdentity]:

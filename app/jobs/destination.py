@@ -13,7 +13,7 @@ from typing import IO, Any
 import xxhash
 
 from kbgraph.common.errors import InputError
-from kbgraph.outputs import OutputFormat
+from kbgraph.outputs import OutputFormat, refuse_to_replace
 
 _LENGTH_BYTES = 8
 _AFRESH = "Add --overwrite to start afresh, or choose another --output"
@@ -61,9 +61,9 @@ class OutputFile:
         self._refuse_to_replace()
 
     def _refuse_to_replace(self) -> None:
-        for path in self.path, self._data:
-            if not self._overwrite and not self._record.exists() and _has_content(path):
-                raise InputError(f"{path} exists. Add --overwrite to replace it, or choose another --output.")
+        if not self._overwrite and not self._record.exists():
+            refuse_to_replace(self.path)
+            refuse_to_replace(self._data)
 
     @contextmanager
     def opened(self, settings: Mapping[str, object]) -> Iterator[Checkpoint]:
@@ -157,10 +157,6 @@ class OutputFile:
             (folder / "new").replace(self.path)
         finally:
             shutil.rmtree(folder)
-
-
-def _has_content(path: Path) -> bool:
-    return any(path.iterdir()) if path.is_dir() else path.exists() and path.stat().st_size > 0
 
 
 def _is_ours(folder: Path, form: OutputFormat) -> bool:

@@ -52,6 +52,12 @@ def is_stream(path: Path) -> bool:
     return path.exists() and (not (path.is_file() or path.is_dir()) or path.parent in (Path("/dev"), Path("/dev/fd")))
 
 
+def refuse_to_replace(path: Path) -> None:
+    """Raises `InputError` if writing to `path` would destroy something."""
+    if path.exists() and not is_stream(path) and (any(path.iterdir()) if path.is_dir() else path.stat().st_size):
+        raise InputError(f"{path} exists. Add --overwrite to replace it, or choose another name.")
+
+
 def choose_format(name: str | None, output: Path | None, offered: type[StrEnum] = FormatName) -> FormatName:
     """The format that was named, or else the one that the output's suffix stands for."""
     if name is None and output is not None:

@@ -9,6 +9,7 @@ from kbgraph.classifier.corpora import brat, conll, json_lines, nlm, pubtator
 from kbgraph.classifier.corpora.corpus import Corpus, example
 from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.common.errors import InputError
+from kbgraph.common.walking import folder_files
 
 __all__ = ["Corpus", "read_corpus"]
 
@@ -30,13 +31,15 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys((".conll", ".iob", ".bio"), conll.read),
     **dict.fromkeys((".txt", ".tsv", ".pubtator"), _plain_text),
 }
+_MOST_CUTTING = 0.25
+"""The share of spans that may cut through a word. With shifted offsets, nearly all do."""
 _FORMATS = "Give JSONL, brat, CoNLL, PubTator, GARD's XML or one of NLM's CSV files."
 
 
 def _files(path: Path) -> list[Path]:
     if not path.exists():
         raise InputError(f"There is no corpus at {path}. Check the path.")
-    found = sorted(file for file in path.rglob("[!.]*") if file.is_file()) if path.is_dir() else [path]
+    found = sorted(map(Path, folder_files(path))) if path.is_dir() else [path]
     readable = [file for file in found if file.suffix.lower() in _READERS]
     return [file for file in readable if file.suffix == ".ann"] or readable
 
@@ -58,22 +61,27 @@ def _with_labels(corpus: Corpus, labels: Collection[str]) -> Corpus:
 
 def _check_alignment(corpus: Corpus) -> None:
     """A few spans cut a word where a writer left out a space. When many do, the offsets are shifted."""
-    spans = [(one, span) for one in corpus.examples for span in one.spans]
+    spans = [(number, one.text, span) for number, one in enumerate(corpus.examples, 1) for span in one.spans]
     cutting = [
-        (one, span) for one, span in spans if any(re.fullmatch(r"\w\w", one.text[at - 1 : at + 1]) for at in span)
+        (number, span)
+        for number, text, span in spans
+        if any(re.fullmatch(r"\w\w", text[at - 1 : at + 1]) for at in span)
     ]
-    if 4 * len(cutting) > len(spans):
-        one, (start, end) = cutting[0]
-        cut = one.text[start:end][:60]
+    if len(cutting) > _MOST_CUTTING * len(spans):
+        number, (start, end) = cutting[0]
         raise InputError(
-            f"{corpus.path}: {len(cutting):,} of {len(spans):,} spans cut through a word, as {cut!r} "
-            f"does in text {one.id[:60]}. Offsets must count code points from 0, and leave out the end."
+            f"{corpus.path}: {len(cutting):,} of {len(spans):,} spans cut through a word, as {start} to {end} "
+            f"does in text number {number}. Offsets must count code points from 0, and leave out the end."
         )
 
 
 def read_corpus(path: Path, task: Task | None = None, labels: Collection[str] | None = None) -> Corpus:
     """A file, or the files of a folder. Without a `task`, the format decides. `labels` keeps only such spans."""
-    parts = [_READERS[file.suffix.lower()](file, task) for file in _files(path)]
+    files = _files(path)
+    if files and files[0].suffix == ".ann":
+        parts = brat.read_all(files, task)
+    else:
+        parts = [_READERS[file.suffix.lower()](file, task) for file in files]
     examples = [one for part in parts for one in part.examples]
     if not examples:
         raise InputError(f"{path} holds no labelled text. {_FORMATS}")

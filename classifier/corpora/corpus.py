@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kbgraph.classifier.corpora.examples import Example, Mark
 from kbgraph.classifier.corpora.tasks import Task
+from kbgraph.common.decoding import open_text, readable
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import name_key
 
@@ -22,12 +23,14 @@ class Corpus:
 
 def read_text(path: Path) -> str:
     """No newline is translated, so offsets are true to the file."""
-    data = path.read_bytes()
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    with path.open("rb") as file:
+        lines = open_text(file).readlines()
+    for number, line in enumerate(lines, 1):
+        try:
+            readable(line)
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+    return "".join(lines)
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -44,8 +47,7 @@ def checked_mark(place: Place, text: str, mark: Mark, written: str | None = None
     if start < 0 or end > len(text):
         raise InputError(f"{place}: the span {start} to {end} lies outside the text of {len(text)} characters.")
     if written is not None and name_key(written) != name_key(text[start:end]):
-        found = text[start:end][:60]
-        raise InputError(f"{place}: the span {start} to {end} holds {found!r}, not {written[:60]!r}. Mend the offsets.")
+        raise InputError(f"{place}: the span {start} to {end} does not hold the words given for it. Mend the offsets.")
     return mark
 
 

@@ -1,22 +1,28 @@
 """The National Library of Medicine's question corpora, as their authors publish them."""
 
 import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
+from itertools import zip_longest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from kbgraph.classifier.corpora.corpus import Corpus, choose_task, example, read_text
+from kbgraph.classifier.corpora.corpus import Corpus, choose_task, example
 from kbgraph.classifier.corpora.examples import Example, Mark
 from kbgraph.classifier.corpora.tasks import Part, Task
 from kbgraph.common.errors import InputError
+from kbgraph.common.normalise import name_key
+from kbgraph.common.tables import read_sheets
 
 Row = dict[str, str]
 
+_HEADINGS = {
+    name_key(heading): heading
+    for heading in ("File", "CHQ", "Question", "Focus (Drug)", "q_id", "NLM Question", "Question Focus")
+}
 _PARTS = {"dev": Part.TUNING, "test": Part.HELD_OUT}
 
 
@@ -71,22 +77,35 @@ def _by_focus(path: Path, questions: dict[str, tuple[str, list[str]]]) -> Iterat
             yield example(path, id_, text, [Mark(*match.span()) for match in found if match])
 
 
+def _columns(cells: list[str]) -> list[str]:
+    return [_HEADINGS.get(name_key(cell), "") for cell in cells]
+
+
+def _table_rows(path: Path) -> list[Row]:
+    rows = []
+    with path.open("rb") as file:
+        for sheet in read_sheets(file, str(path), lambda cells: sum(map(bool, _columns(cells)))):
+            columns = _columns(sheet.header)
+            for line, cells in sheet.rows:
+                if sheet.score and any(map(str.strip, cells[len(columns) :])):
+                    raise InputError(f"{path}, line {line}: there are more cells than the header has.")
+                rows.append(dict(zip_longest(columns, cells[: len(columns)], fillvalue="")))
+    return rows
+
+
 def read_table(path: Path, task: Task | None) -> Corpus:
-    reader = csv.DictReader(io.StringIO(read_text(path), newline=""), restval="")
-    try:
-        rows, columns = list(reader), set(reader.fieldnames or ())
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}.") from None
+    rows = _table_rows(path)
+    columns = set(rows[0] if rows else ())
     if {"File", "CHQ"} <= columns:
         chosen = choose_task(path, task, Task.TOPICS, Task.TERMS, Task.CONTEXT)
-        return _model_labelled(path, chosen, "meqsum", {row["File"]: row["CHQ"] for row in rows})
+        return _model_labelled(path, chosen, "meqsum", {row["File"].strip(): row["CHQ"] for row in rows})
     if {"Question", "Focus (Drug)"} <= columns:
         # A question is listed once for each of its answers.
         questions = {row["Question"]: (row["Question"], [row["Focus (Drug)"]]) for row in rows}
     elif {"q_id", "NLM Question", "Question Focus"} <= columns:
-        questions = {row["q_id"]: (row["NLM Question"], row["Question Focus"].split(";")) for row in rows}
+        questions = {row["q_id"].strip(): (row["NLM Question"], row["Question Focus"].split(";")) for row in rows}
     elif {"q_id", "NLM Question"} <= columns:
-        texts = {row["q_id"]: row["NLM Question"] for row in rows}
+        texts = {row["q_id"].strip(): row["NLM Question"] for row in rows}
         return _model_labelled(path, choose_task(path, task, Task.TOPICS), "mediqa2021-test", texts)
     else:
         raise InputError(f"{path} has not the columns of MeQSum, MEDIQA 2021 or MedicationQA. Give your own as JSONL.")

@@ -53,6 +53,8 @@ def _sweep(crowd: Votes, experts: Votes) -> Iterator[Section]:
 
 
 def agreement_sections(crowd: Votes, experts: Votes | None) -> list[Section]:
+    """The paper's statistics, which leave out stop words."""
+    crowd, experts = crowd.without_stop_words(), experts and experts.without_stop_words()
     groups = [_group("crowd", crowd), *([_group("experts", experts)] if experts else [])]
     columns = "Group", "Workers", "Sentences", "Words", "Fleiss' kappa"
     agreement = Table("agreement", "Agreement", columns, groups, "Stop words are left out.")

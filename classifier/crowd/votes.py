@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,16 +19,19 @@ PAPERS_SHARE = 2 / 5
 
 _ADJACENT = re.compile(r"\s*|[-‐‑–/.]")
 _MOST_ROUNDS = 200
+_CONVERGED = 1e-5
+"""EM stops when no probability moves by this much in a round."""
 
 
 @dataclass(frozen=True, slots=True)
 class Votes:
-    """`sentence`, `position` and `spans` have a row for each word but stop words; the rest, for each judgement."""
+    """`sentence`, `position`, `spans` and `is_stop` have a row for each word. The rest have one for each vote."""
 
     sentences: Sequence[str]
     sentence: Ints
     position: Ints  # among all the words of its sentence
     spans: Sequence[Span]
+    is_stop: Bools
     word: Ints
     worker: Ints
     marked: Bools
@@ -44,6 +48,14 @@ class Votes:
     def by_majority(self) -> Bools:
         return 2 * self.yes() > self.voters()
 
+    def without_stop_words(self) -> "Votes":
+        """The votes that the paper's statistics are about."""
+        kept = ~self.is_stop
+        spans, on_kept = list(compress(self.spans, kept)), kept[self.word]
+        by_word = self.sentence[kept], self.position[kept], spans, self.is_stop[kept]
+        word = (np.cumsum(kept) - 1)[self.word[on_kept]]
+        return Votes(self.sentences, *by_word, word, self.worker[on_kept], self.marked[on_kept])
+
     def identities(self) -> list[tuple[tuple[str, ...], int]]:
         """What a word is known by in another group's votes."""
         keys = list(map(word_keys, self.sentences))
@@ -51,26 +63,26 @@ class Votes:
 
 
 def count_votes(answers: Iterable[Answer]) -> Votes:
-    """A worker has one vote on a word, however many rows they have for its sentence."""
+    """A worker's later answer for a sentence replaces their earlier one."""
     texts: dict[tuple[str, ...], str] = {}
-    marks: dict[tuple[str, ...], dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    marks: dict[tuple[str, ...], dict[str, frozenset[int]]] = defaultdict(dict)
     for answer in answers:
         texts.setdefault(key := word_keys(answer.sentence), answer.sentence)
-        marks[key][answer.worker] |= answer.marked
+        marks[key][answer.worker] = answer.marked
     workers: dict[str, int] = {}
-    places, spans, judgements = [], list[Span](), []
+    places, spans, stops, judgements = [], list[Span](), [], []
     for number, (key, text) in enumerate(texts.items()):
         before = ""
         for at, (start, end) in enumerate(words(text)):
-            if not is_stop_word(text[start:end], before):
-                for name, marked in marks[key].items():
-                    judgements.append((len(spans), workers.setdefault(name, len(workers)), at in marked))
-                places.append((number, at))
-                spans.append((start, end))
+            for name, marked in marks[key].items():
+                judgements.append((len(spans), workers.setdefault(name, len(workers)), at in marked))
+            places.append((number, at))
+            spans.append((start, end))
+            stops.append(is_stop_word(text[start:end], before))
             before = text[start : end + 1].rstrip()
     sentence, position = np.array(places, np.intp).reshape(-1, 2).T
     word, worker, yes = np.array(judgements, np.intp).reshape(-1, 3).T
-    return Votes(list(texts.values()), sentence, position, spans, word, worker, yes > 0)
+    return Votes(list(texts.values()), sentence, position, spans, np.array(stops, bool), word, worker, yes > 0)
 
 
 def fleiss_kappa(counts: Ints) -> float | None:
@@ -85,17 +97,21 @@ def fleiss_kappa(counts: Ints) -> float | None:
 
 
 def dawid_skene(votes: Votes) -> Floats:
-    """Each word's probability of being medical, with every worker's two error rates learned by EM (1979)."""
+    """Each word's probability of being medical, with every worker's two error rates learned by EM (1979).
+
+    The rates are learned without stop words, which are easy and would flatter every worker, and then applied to all.
+    """
+    counted = ~votes.is_stop
     chance: Floats = votes.yes() / votes.voters()
     for _ in range(_MOST_ROUNDS):
-        odds = np.full(len(chance), np.log((chance.sum() + 1) / ((1 - chance).sum() + 1)))
-        for sign, weight in ((1, chance[votes.word]), (-1, 1 - chance[votes.word])):
+        odds = np.full(len(chance), np.log((chance[counted].sum() + 1) / ((1 - chance[counted]).sum() + 1)))
+        for sign, weight in ((1, (chance * counted)[votes.word]), (-1, ((1 - chance) * counted)[votes.word])):
             # Smoothed, so that a worker with few answers is not taken to be infallible.
             rate = (np.bincount(votes.worker, weight * votes.marked) + 0.5) / (np.bincount(votes.worker, weight) + 1)
             likelihood = np.where(votes.marked, rate[votes.worker], 1 - rate[votes.worker])
             odds += sign * np.bincount(votes.word, np.log(likelihood))
         earlier, chance = chance, (1 + np.tanh(odds / 2)) / 2
-        if np.abs(chance - earlier).max() < 1e-5:
+        if np.abs(chance - earlier)[counted].max(initial=0) < _CONVERGED:
             break
     return chance
 

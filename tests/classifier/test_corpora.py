@@ -1,8 +1,9 @@
 import pytest
 
-from kbgraph import InputError
+from kbgraph import Document, Entity, InputError
 from kbgraph.classifier.corpora import read_corpus
 from kbgraph.classifier.corpora.tasks import Task
+from kbgraph.outputs import brat
 
 TEXT = "Is sore throat from aspirin ?"
 PUBTATOR = f"7|t|{TEXT}\n7\t3\t14\tsore throat\tDisease\tD010612\n7\t20\t27\taspirin\tChemical\t-1\n7\tCID\tD1\tD2\n"
@@ -15,7 +16,7 @@ def strings(corpus):
     return [[one.text[start:end] for start, end in one.spans] for one in corpus.examples]
 
 
-@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n") + "\r\n"])
+@pytest.mark.parametrize("saved", [str, lambda text: (text.replace("\n", "\r\n") + "\r\n").encode("utf-16")])
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -69,6 +70,32 @@ def test_what_link_prints_is_a_corpus_for_either_task(write):
         read_corpus(path)
 
 
+def test_what_link_writes_for_brat_teaches_only_its_topics(tmp_path):
+    throat, aspirin = (
+        Entity(3, 14, "sore\nthroat", "disorder", True, 0.9, ()),
+        Entity(20, 27, "aspirin", "drug", False, 0, ()),
+    )
+    text = TEXT.replace("sore ", "sore\n")
+    brat.write_folder(
+        [brat.encode([Document("a", text, (throat, aspirin)), Document("b", text, (aspirin,))])],
+        folder := tmp_path / "out",
+    )
+    assert strings(read_corpus(folder, Task.TERMS)) == [["sore\nthroat", "aspirin"], ["aspirin"]]
+    assert strings(read_corpus(folder / "b.ann", Task.TOPICS)) == [[]]
+    (folder / "annotation.conf").unlink()
+    assert strings(read_corpus(folder, Task.TOPICS)) == [["sore\nthroat"], []]
+
+
+def test_without_a_topic_attribute_every_brat_span_is_a_topic(write):
+    write("a.txt", TEXT)
+    assert strings(read_corpus(write("a.ann", BRAT), Task.TOPICS)) == [["sore throat", "aspirin"]]
+
+
+def test_nlms_table_is_read_as_a_spreadsheet_saves_it_again(write):
+    rows = "Questions\r\n\r\nQ_ID;NLM question;Question focus\r\n1;Is Ménière’s rare?;Ménière’s\r\n"
+    assert strings(read_corpus(write("validation.csv", rows.encode("cp1252")))) == [["Ménière’s"]]
+
+
 def test_bear_keeps_its_medical_tags_only(write):
     entities = {"a": {"tag": "medC", "begin": 3, "end": 14}, "b": {"tag": "env_dietary", "begin": 20, "end": 27}}
     path = write("bear.jsonl", [{"doc_id": "t", "doc_text": TEXT, "entities": entities}])
@@ -92,14 +119,18 @@ def test_gard_gives_topics(write):
         ("c.jsonl", '{"text": "a", "terms": []}\n{"text": "ab", "terms": [[0, 9]]}', "line 2: .* outside the text"),
         ("c.jsonl", '{"text": "ab", "terms": [[2, 1]]}', "line 1: .* backwards"),
         ("c.jsonl", '{"text": "ab", "terms": [[0.5, 1]]}', "line 1: expected"),
-        ("c.jsonl", '{"text": "a b", "terms": [{"start": 0, "end": 1, "text": "b"}]}', "line 1: .* holds 'a'"),
+        (
+            "c.jsonl",
+            '{"text": "a b", "terms": [{"start": 0, "end": 1, "text": "b"}]}',
+            "line 1: .* does not hold the words",
+        ),
         ("c.jsonl", '{"text": "a", "terms": []}\n\n[1]', "line 3: expected"),
         ("c.jsonl", '{"text": 5, "terms": []}', "line 1: expected"),
-        ("c.jsonl", '{"text": "No gout", "terms": [[4, 7]]}', ": 1 of 1 spans cut through a word, as 'out'"),
+        ("c.jsonl", '{"text": "No gout", "terms": [[4, 7]]}', ": 1 of 1 spans cut through a word, as 4 to 7"),
         ("c.jsonl", '{"text": "a", "terms": []},', "line 1: this is not JSON"),
         ("c.jsonl", "", " holds no labelled text"),
         ("c.txt", PUBTATOR.replace("20\t27", "20\t99"), "line 3: .* outside the text"),
-        ("c.txt", PUBTATOR.replace("3\t14", "0\t7"), "line 2: .* not 'sore throat'"),
+        ("c.txt", PUBTATOR.replace("3\t14", "0\t7"), "line 2: .* does not hold the words"),
         ("c.txt", PUBTATOR.replace("7\t20", "8\t20"), r"line 3: no `8\|t\|`"),
         ("c.conll", "gout B-X\nlupus\n", "line 2: expected a CoNLL line"),
         ("a.ann", "T1\tDisease 3 99\tsore\n", "line 1: .* outside the text"),

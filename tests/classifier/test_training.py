@@ -24,7 +24,9 @@ def test_training_replaces_no_file_unless_told_to(run, term_corpus, write, monke
     monkeypatch.chdir(tmp_path)
     earlier = write("terms.npz", "mine")
     assert "terms.npz exists" in run("train", term_corpus)[2]
-    assert "uses that file already" in run("train", term_corpus, "--output", term_corpus)[2]
+    for command in ("train", "--output"), ("evaluate", "--json"), ("evaluate", "--html"), ("terms", "--html"):
+        assert "Add --overwrite" in run(command[0], term_corpus, command[1], earlier)[2]
+    assert "uses that file already" in run("train", term_corpus, "--output", term_corpus, "--overwrite")[2]
     assert earlier.read_text() == "mine"
 
 

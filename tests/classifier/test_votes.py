@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import re
 from html import unescape
 
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbgraph.classifier.corpora import read_corpus
-from kbgraph.classifier.crowd.answers import Answer, _marked, answer_names, word_keys
+from kbgraph.classifier.crowd.answers import Answer, answer_names, marked_words
 from kbgraph.classifier.crowd.votes import count_votes, dawid_skene, fleiss_kappa
 
 SENTENCE = "My sore throat, and the vitamin A pill"
@@ -23,7 +24,7 @@ def table(marks, header="sentence,worker,words"):
 @pytest.fixture
 def labels(run, tmp_path):
     def labels(*arguments):
-        assert run("votes", *arguments, "--output", tmp_path / "labels.jsonl")[0] == 0
+        assert run("votes", *arguments, "--output", tmp_path / "labels.jsonl", "--overwrite")[0] == 0
         return [json.loads(line) for line in (tmp_path / "labels.jsonl").read_text().splitlines()]
 
     return labels
@@ -44,13 +45,42 @@ def test_kappa_is_undefined_with_one_rater_or_one_class():
     assert fleiss_kappa(np.array([[3, 0], [3, 0]])) is None
 
 
-def test_words_get_votes_without_stop_words_and_two_of_five_make_a_term(write, labels, tmp_path):
+def test_words_get_votes_and_two_of_five_make_a_term(write, labels, tmp_path):
     (sentence,) = labels(write("a.csv", table(MARKS)))
-    votes = {word["text"]: word["votes"] for word in sentence["words"]}
-    assert votes == {"sore": 2, "throat": 2, "vitamin": 2, "A": 2, "pill": 1}
+    votes = {word["text"]: word["votes"] for word in sentence["words"] if word["votes"]}
+    assert votes == {"sore": 2, "throat": 2, "the": 1, "vitamin": 2, "A": 2, "pill": 1}
     assert terms(sentence) == ["sore throat", "vitamin A"]
     assert read_corpus(tmp_path / "labels.jsonl").examples[0].spans == ((3, 14), (24, 33))
-    assert terms(labels(tmp_path / "a.csv", "--threshold", 1)[0]) == ["sore throat", "vitamin A pill"]
+    assert terms(labels(tmp_path / "a.csv", "--threshold", 1)[0]) == ["sore throat", "the vitamin A pill"]
+
+
+@pytest.mark.parametrize("rule", [(), ("--dawid-skene",)])
+def test_marked_stop_words_stay_in_the_labels_and_out_of_the_statistics(write, run, labels, rule):
+    marks = "Down syndrome|type I diabetes", "down|syndrome|type|I|diabetes"
+    rows = [f"I fear Down syndrome and type I diabetes today,w{at},{words}" for at, words in enumerate(marks * 2)]
+    answers = write("a.csv", "\n".join(["sentence,worker,words", *rows]))
+    assert terms(labels(answers, *rule)[0]) == ["Down syndrome", "type I diabetes"]
+    assert json.loads(run("votes", answers, "--format", "json")[1])["tables"]["agreement"][0]["Words"] == 5
+
+
+def test_a_later_answer_replaces_the_earlier_and_blank_tables_are_passed_over(write, labels, tmp_path):
+    assert terms(labels(write("a.csv", table({"w": "sore|pill"}) + f'"{SENTENCE}",w,throat\n'))[0]) == ["throat"]
+    assert terms(labels(write("a.csv", table({"w": "sore"}) + f'"{SENTENCE}",w,throat\n'))[0]) == ["sore throat"]
+    write("answers/batch-0001.csv", table({"": ""}))
+    write("answers/notes.txt", "Ask about the pill")
+    for second, (name, words) in enumerate({"z.csv": "sore", "w (1).csv": "pill", "w.csv": "vitamin"}.items()):
+        os.utime(write(f"answers/{name}", table({"w": words})), (second, second))
+    assert terms(labels(tmp_path / "answers")[0]) == ["pill"]
+    write("answers/export.txt", f"sentence\tworker\twords\n{SENTENCE}\tW\tthroat".encode("utf-16"))
+    assert terms(labels(tmp_path / "answers")[0]) == ["throat"]
+
+
+@pytest.mark.parametrize("option", ["--output", "--json", "--html"])
+def test_votes_replaces_no_file_without_overwrite(write, run, option):
+    earlier = write("mine.jsonl", "mine")
+    arguments = "votes", write("a.csv", table(MARKS)), option, earlier
+    assert "--overwrite" in run(*arguments)[2] and earlier.read_text() == "mine"
+    assert run(*arguments, "--overwrite")[0] == 0 and earlier.read_text() != "mine"
 
 
 def test_a_platforms_export_is_read_without_its_rejected_work(write, labels):
@@ -98,7 +128,7 @@ def test_whatever_the_task_page_lets_one_mark_is_read_back(pieces, data):
     sentence = "".join(pieces)
     names = answer_names(sentence)
     chosen = data.draw(st.sets(st.sampled_from(range(len(names))))) if names else set()
-    assert set(_marked("here", word_keys(sentence), "|".join(names[at] for at in chosen))) == chosen
+    assert marked_words("here", sentence, "|".join(names[at] for at in chosen)) == chosen
 
 
 def test_batches_hold_each_sentence_once_and_keep_it_text(write, run, labels, tmp_path):
@@ -120,8 +150,8 @@ def test_batches_hold_each_sentence_once_and_keep_it_text(write, run, labels, tm
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (table({"w1": "sore", "w2": "fever"}), "a.csv, line 3: the marked word 'fever' is not in its sentence"),
-        (table({"w1": "sore#2"}), "line 2: the marked word 'sore#2' is not in its sentence"),
+        (table({"w1": "sore", "w2": "fever"}), "a.csv, line 3: entry 1 of the marked words is not in its sentence"),
+        (table({"w1": "sore#2"}), "line 2: entry 1 of the marked words is not in its sentence"),
         (table({"": "sore"}), "a.csv, line 2: the worker is missing"),
         (table({"w1": "", "w2": "none"}), "a.csv has one class only"),
         (table({"w1": "the"}), "a.csv has one class only"),

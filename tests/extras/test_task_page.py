@@ -4,7 +4,8 @@ import shutil
 
 from playwright.sync_api import sync_playwright
 
-from kbgraph.classifier.crowd.answers import Answer, read_answers
+from kbgraph.classifier.crowd.answer_files import read_answers
+from kbgraph.classifier.crowd.answers import Answer
 from kbgraph.terms.crowd_batches import write_batches
 
 
