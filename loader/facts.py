@@ -22,6 +22,7 @@
 | end           | a stand-in   | its id if it is not found     | an id or name, as written |
 | placeholder   | concept      |                               | its name, if it has none  |
 | rule          | concept      | action, then "|" and each word| text                      |
+| mesh          | a MeSH id    | a predicate of MeSH RDF       | its value                 |
 | semantic_type | TUI          |                               | name                      |
 | type_relation | TUI          | relation                      | TUI                       |
 | type_rule     | type's name  | relation, "|", link status    | type's name               |

@@ -19,8 +19,8 @@ class Part:
 
     A part replaces any other in its `slot`: its location, or for UMLS its table. `digest` covers the content and the
     options it was read with. `records` is the id under which its facts are kept, or empty if it has none. `family`
-    is "dbpedia", "umls", "table" for a table of terms, "relations" for a table of relations alone, "records" or empty.
-    `looks_up_names` marks a table that refers to other knowledge bases' concepts by name.
+    is "dbpedia", "umls", "mesh", "table" for a table of terms, "relations" for a table of relations alone, "records"
+    or empty. `looks_up_names` marks a table that refers to other knowledge bases' concepts by name.
     """
 
     slot: str

@@ -18,7 +18,7 @@ from kbgraph.common.errors import KbgraphError
 from kbgraph.common.normalise import name_key
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.catalogue import TABLE_FAMILIES
-from kbgraph.loader import entity_types
+from kbgraph.loader import entity_types, mesh_types
 from kbgraph.loader.assembly.semantic_network import expand
 from kbgraph.loader.identifiers import VOCABULARIES
 from kbgraph.loader.records import TypeRelation
@@ -61,9 +61,9 @@ def open_tables(folder: Path) -> Iterator[Tables]:
 
 
 def add_facts(tables: Tables, paths: Sequence[Path]) -> None:
-    """Makes the view `facts`, of these files and of the table `borrowed`, which starts empty."""
-    tables.execute("CREATE TABLE borrowed (role TEXT, subject TEXT, predicate TEXT, object TEXT)")
-    facts = "SELECT *, '' AS source FROM borrowed"
+    """Makes the view `facts`, of these files and of the table `added_facts`, which starts empty."""
+    tables.execute("CREATE TABLE added_facts (role TEXT, subject TEXT, predicate TEXT, object TEXT)")
+    facts = "SELECT *, '' AS source FROM added_facts"
     if paths:
         # DuckDB takes a path for a pattern.
         literal = [str(path).translate({ord(mark): f"[{mark}]" for mark in "[*?"}) for path in paths]
@@ -92,6 +92,8 @@ def assemble(tables: Tables, families: Collection[str]) -> int:
     """Makes the tables that the writer reads, and counts the names that were too long to keep."""
     published = "|".join(_PUBLISHED.get(family, "$") for family in families) or "$"
     tables.execute("SET VARIABLE published = ?", [f"^({published})"])
+    if "mesh" in families:
+        run_script(tables, "mesh")
     _follow_redirects(tables)
     run_script(tables, "names")
     too_long = count(tables, "written WHERE too_long(id, text)")
@@ -107,7 +109,7 @@ def assemble(tables: Tables, families: Collection[str]) -> int:
     run_script(tables, "hints")
     _inherit(tables, "types", "parents")
     tables.execute("INSERT INTO types SELECT n, 'other' FROM own_untyped")
-    tables.execute("UPDATE concepts SET name = object FROM borrowed WHERE role = 'title' AND subject = id")
+    tables.execute("UPDATE concepts SET name = object FROM added_facts WHERE role = 'title' AND subject = id")
     return too_long
 
 
@@ -176,6 +178,8 @@ def _define_functions(tables: Tables) -> None:
         ("own_class_type", entity_types.own_class_type, 2, pa.string()),
         ("name_type", entity_types.name_type, 1, pa.string()),
         ("is_general_class", entity_types.is_general_class, 1, pa.bool_()),
+        ("descriptor_types", mesh_types.descriptor_types, 2, pa.string()),
+        ("supplement_types", mesh_types.supplement_types, 2, pa.string()),
         ("tui_type", lambda tuis: target_type(tuis.split()) or "", 1, pa.string()),
     ]
     for name, function, arity, result in functions:

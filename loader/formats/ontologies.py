@@ -1,9 +1,10 @@
 """The terms of an OBO ontology become facts."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from kbgraph.common.decoding import open_text, readable
+from kbgraph.common.errors import InputError
 from kbgraph.loader.facts import Facts
 from kbgraph.loader.formats.obo import Stanza, read_stanzas
 from kbgraph.loader.identifiers import curie, relationship_type, written_xref
@@ -21,27 +22,28 @@ def add_ontology(stream: Stream, chunks: Iterable[bytes], facts: Facts) -> tuple
 
     def lines() -> Iterator[str]:
         nonlocal last_line
-        for last_line in io.TextIOWrapper(as_file(chunks), encoding="utf-8"):  # noqa: UP028
+        for number, last_line in enumerate(open_text(as_file(chunks)), 1):
+            try:
+                readable(last_line)
+            except InputError as error:
+                raise stream.refusal(
+                    f"is cut off at line {number:,}, or is not text there. Save it as UTF-8"
+                ) from error
             yield last_line
 
     names: dict[str, str] = {}
     # A relation is named by its [Typedef], which may come after the terms that use it.
     relations: list[tuple[str, str, str]] = []
-    try:
-        stanzas = read_stanzas(lines())
-        header = next(stanzas)
-        for stanza in stanzas:
-            names[stanza.value("id")] = stanza.value("name")
-            if stanza.kind in ("Term", "Instance") and (id := curie(stanza.value("id"))):
-                stream.statements += 1
-                if not stanza.obsolete:
-                    _add_term(id, stanza, facts)
-                    stated = map(str.split, stanza.values("relationship"))
-                    relations += [(id, words[0], curie(words[1])) for words in stated if len(words) > 1]
-    except UnicodeDecodeError as error:
-        if error.reason == "unexpected end of data":
-            raise stream.refusal("ends in the middle of a character, so it is cut off. Download it again") from error
-        raise stream.refusal("is not UTF-8 text, as an OBO file must be") from error
+    stanzas = read_stanzas(lines())
+    header = next(stanzas)
+    for stanza in stanzas:
+        names[stanza.value("id")] = stanza.value("name")
+        if stanza.kind in ("Term", "Instance") and (id := curie(stanza.value("id"))):
+            stream.statements += 1
+            if not stanza.obsolete:
+                _add_term(id, stanza, facts)
+                stated = map(str.split, stanza.values("relationship"))
+                relations += [(id, words[0], curie(words[1])) for words in stated if len(words) > 1]
     if not stream.statements and not stream.empty and "format-version" not in header.tags:
         raise stream.refusal("is not an OBO file: it has no [Term] and no format-version")
     if not _is_whole(last_line, names):
@@ -71,7 +73,7 @@ def _add_term(id: str, term: Stanza, facts: Facts) -> None:
 def _is_whole(last_line: str, names: Mapping[str, str]) -> bool:
     """Whether a file's last line is surely complete. The format has no end mark, so this is the only sign of a cut."""
     line = last_line.strip()
-    if not line or last_line.endswith("\n") or _CLOSED_LINE.fullmatch(line):
+    if not line or last_line.endswith(("\n", "\r")) or _CLOSED_LINE.fullmatch(line):
         return True
     link = _LINK_LINE.fullmatch(line)
     return link is not None and link[1] in names and link[2] in (None, names[link[1]])

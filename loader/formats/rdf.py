@@ -8,6 +8,7 @@ from functools import lru_cache
 from pyoxigraph import Literal, NamedNode, Quad
 
 from kbgraph.loader.facts import Facts
+from kbgraph.loader.formats.mesh import add_mesh_statement, is_mesh_part
 from kbgraph.loader.identifiers import curie, relationship_type, written_xref
 
 _NAMES = {
@@ -73,14 +74,20 @@ class Summary:
 
     statements: int = 0
     dbpedia_lead: int = 0
+    uses_mesh_vocabulary: bool = False
     headers: list[str] = field(default_factory=list)
     stated: dict[tuple[str, str], str] = field(default_factory=dict)
 
     def add(self, other: "Summary") -> None:
         self.statements += other.statements
         self.dbpedia_lead += other.dbpedia_lead
+        self.uses_mesh_vocabulary |= other.uses_mesh_vocabulary
         self.headers += other.headers
         self.stated |= other.stated
+
+    @property
+    def family(self) -> str:
+        return "dbpedia" if self.dbpedia_lead > 0 else "mesh" if self.uses_mesh_vocabulary else ""
 
     @property
     def version(self) -> str:
@@ -100,6 +107,8 @@ def _meaning(iri: str) -> tuple[str, str]:
     predicate = curie(iri)
     if predicate in _MEANINGS:
         return _MEANINGS[predicate]
+    if predicate.startswith("meshv:"):
+        return "mesh", predicate.removeprefix("meshv:")
     if _IGNORED.match(predicate):
         return "ignored", ""
     return "infobox" if predicate.startswith(("dbo:", "dbp:", "foaf:")) else "relation", relationship_type(predicate)
@@ -119,10 +128,10 @@ def add_statements(quads: Iterable[Quad], facts: Facts, languages: Sequence[str]
             # Files list a subject's statements together, so this is worked out once for several.
             last, subject = iri, curie(iri)
             wiki = subject.startswith(("dbr:", "dbr-"))
-            wanted = not (wiki and subject.count(":") > 1 and _WIKI_PAGE.match(subject))
+            wanted = not (subject.count(":") > 1 and _WIKI_PAGE.match(subject) if wiki else is_mesh_part(subject))
             dbpedia_lead += 1 if wiki or subject.startswith(_DBPEDIA) else -1
         role, detail = _meaning(quad.predicate.value)
-        if not wanted or role == "ignored":
+        if not (wanted or role == "mesh") or role == "ignored":
             continue
         value = quad.object
         if role == "header":
@@ -130,7 +139,10 @@ def add_statements(quads: Iterable[Quad], facts: Facts, languages: Sequence[str]
                 summary.stated[subject, detail] = value.value
         elif type(value) is NamedNode:
             target = curie(value.value)
-            if role == "infobox":
+            if role == "mesh" or (role == "class" and target.startswith("meshv:")):
+                summary.uses_mesh_vocabulary = True
+                add_mesh_statement(facts, subject, detail or "type", target)
+            elif role == "infobox":
                 if not wiki or target.startswith("dbr"):
                     add("relation", subject, detail, target)
             elif role in ("redirect", "disambiguates"):
@@ -170,6 +182,8 @@ def _add_text(facts: Facts, subject: str, role: str, detail: str, text: str, wik
             if detail in ("preferred", "label"):
                 detail = "proposed" if foreign else "preferred" if wiki else detail
             facts.add("name", subject, detail, text)
+    elif role == "mesh":
+        add_mesh_statement(facts, subject, detail, text)
     elif role == "code":
         for code in _CODE_FORMS[detail].findall(text.partition("(")[0]):
             facts.add("xref", subject, "", f"{detail}:{code}")

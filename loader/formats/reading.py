@@ -24,8 +24,17 @@ from kbgraph.loader.reports import FileReport
 # Raise this when a reader gets other facts from the same file. Loading the file again then replaces its records.
 _READERS_VERSION = 2
 
-_LICENCES = {"dbpedia": "CC BY-SA 3.0", "umls": "UMLS Metathesaurus License"}
-_RELEASES = {"dbpedia": re.compile(r"20\d\d[-.]\d\d(?:[-.]\d\d)?"), "umls": re.compile(r"(?i)20\d\dA[A-D]")}
+_LICENCES = {
+    "dbpedia": "CC BY-SA 3.0",
+    "umls": "UMLS Metathesaurus License",
+    "mesh": "free to use, courtesy of the U.S. National Library of Medicine",
+}
+# These publishers put the release in the name of the file or its folder.
+_RELEASES = {
+    "dbpedia": re.compile(r"20\d\d[-.]\d\d(?:[-.]\d\d)?"),
+    "umls": re.compile(r"(?i)20\d\dA[A-D]"),
+    "mesh": re.compile(r"(?i)(?<=mesh)20\d\d"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,13 +91,13 @@ def _add_vocabulary(stream: Stream, facts: Facts, languages: tuple[str, ...]) ->
     """Adds an ontology or other RDF in any syntax, and returns its family, version and licence."""
     chunks, format = stream.chunks(), stream.source.format
     head = next(chunks, b"")
-    refuse_unread_syntax(stream, head)
     if format == "obo" or (format == "owl" and is_obo(head)):
         return "", *add_ontology(stream, chain([head], chunks), facts)
+    refuse_unread_syntax(stream, head)
     if format == "json-ld" and is_obo_graphs(head):
         return "", *add_graphs(stream, chain([head], chunks), facts)
     summary = add_rdf(stream, head, chunks, facts, languages)
-    return "dbpedia" if summary.dbpedia_lead > 0 else "", summary.version, summary.licence
+    return summary.family, summary.version, summary.licence
 
 
 def read_records(records: Iterable[Record], version: str, licence: str, work: Path) -> Part:

@@ -127,13 +127,13 @@ def _rows(stream: Stream, sheet: Sheet) -> Iterator[Row]:
                 f"has more cells at line {line} than in its header. Quote a term that holds a separator"
             )
         values: dict[str, list[str]] = defaultdict(list)
-        for column, cell in zip(columns, map(str.strip, cells), strict=False):
-            if not column or (cell in missing and (column not in ("name", "synonyms") or uses[cell] > 1)):
-                continue
+        for column, cell in zip(columns, cells, strict=False):
             try:
-                cell = stored_value(cell)
+                cell = stored_value(cell).strip() if column else ""
             except InputError as error:
                 raise InputError(f"{place}, line {line}: {error}") from error
+            if not cell or (cell in missing and (column not in ("name", "synonyms") or uses[cell] > 1)):
+                continue
             if column == "vocabulary id" or (column == "concept" and written_xref(cell)):
                 column, cell = "id", written_xref(cell) or cell
             elif column == "concept":

@@ -64,7 +64,7 @@ class Unresolved:
 
 
 def borrow(graph: Graph, tables: Tables, lenders: Sequence[Stored]) -> Unresolved:
-    """Gives each concept that the tables refer to its real id, and fills `borrowed` with what is known of it."""
+    """Gives each concept that the tables refer to its real id, and adds what is known of it to the facts."""
     return _Borrower(graph, tables, lenders).borrow()
 
 
@@ -88,7 +88,7 @@ class _Borrower:
             else:
                 new_ids[stand_in] = elsewhere[text]
                 facts += [("reference", elsewhere[text], "", ""), ("placeholder", elsewhere[text], "", text)]
-        insert_rows(self._tables, "borrowed", facts)
+        insert_rows(self._tables, "added_facts", facts)
         rename_concepts(self._tables, new_ids)
         self._copy_references()
         return self._unresolved
@@ -185,7 +185,7 @@ class _Borrower:
             if id not in typed:
                 facts += [("type", id, "", concept.get("type", "other"))]
                 facts += [("tui", id, "", tui) for tui in concept.get("semantic_types", ())]
-        insert_rows(self._tables, "borrowed", facts)
+        insert_rows(self._tables, "added_facts", facts)
         listed = set(map(written_xref, self._unresolved.unknown))
         self._unresolved.unknown += sorted(filter(written_xref, wanted - found.keys() - listed))
 

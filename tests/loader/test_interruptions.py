@@ -102,35 +102,31 @@ def test_a_load_with_no_room_for_its_scratch_files_changes_nothing(library, load
     assert library.loads() == before and not library.debris()
 
 
-def test_a_server_killed_during_a_load_comes_back_with_the_previous_graph(library, loader_home, new):
+def fill_disk(server):
+    server.rlimit(psutil.RLIMIT_FSIZE, (20_000, 20_000))
+
+
+@pytest.mark.parametrize(
+    ("step", "mishap", "advice"),
+    [
+        ("Indexing", psutil.Process.kill, None),
+        pytest.param(
+            "Writing", fill_disk, "Free some space", marks=pytest.mark.skipif(sys.platform != "linux", reason="prlimit")
+        ),
+    ],
+    ids=["it is killed", "its disk fills"],
+)
+def test_a_server_that_fails_during_a_load_keeps_the_previous_graph(library, loader_home, new, step, mishap, advice):
     old = library.content("dbpedia")
 
-    class Killing(Reporter):
+    class Failing(Reporter):
         def task(self, title, total=None, unit=""):
-            if title.startswith("Indexing"):
-                psutil.Process(LocalServer(loader_home).running().pid).kill()
+            if title.startswith(step):
+                mishap(psutil.Process(LocalServer(loader_home).running().pid))
             return super().task(title, total, unit)
 
-    with pytest.raises(ServerError):
-        library.load(new, replace=True, reporter=Killing())
-    healed = Library(open_graph(home=loader_home), library.folder)
-    assert healed.content("dbpedia") == old
-    assert healed.load(new).concepts == 501 and not healed.debris()
-    healed.graph.close()
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
-def test_a_server_whose_disk_fills_during_a_load_keeps_the_previous_graph(library, loader_home, new):
-    old = library.content("dbpedia")
-
-    class Filling(Reporter):
-        def task(self, title, total=None, unit=""):
-            if title.startswith("Writing"):
-                psutil.Process(LocalServer(loader_home).running().pid).rlimit(psutil.RLIMIT_FSIZE, (20_000, 20_000))
-            return super().task(title, total, unit)
-
-    with pytest.raises(ServerError, match="Free some space"):
-        library.load(new, replace=True, reporter=Filling())
+    with pytest.raises(ServerError, match=advice):
+        library.load(new, replace=True, reporter=Failing())
     healed = Library(open_graph(home=loader_home), library.folder)
     assert healed.content("dbpedia") == old
     assert healed.load(new).concepts == 501 and not healed.debris()

@@ -138,6 +138,12 @@ def test_sheets_that_each_number_their_rows_from_one_are_kept_apart(library):
         library.load(write_workbook(library, "mine.xlsx", Signs=signs, Drugs="id,name\n1,Zorblax"))
 
 
+def test_a_formula_that_was_never_calculated_is_refused_only_where_it_is_read(library):
+    assert library.load(write_workbook(library, "mine.xlsx", Terms="name,length\nGout,=LEN(A2)")).concepts == 1
+    with pytest.raises(InputError, match=r"sheet 'Terms', line 2: .*formula"):
+        library.load(write_workbook(library, "mine.xlsx", Terms="name,synonyms\nGout,=LOWER(A2)"))
+
+
 def test_files_of_one_name_never_merge_their_rows(library):
     east = library.write("east/terms.csv", "id,name\n1,Tech neck\n2,Gamer thumb\n")
     west = library.write("west/terms.csv", "id,name\n1,Zorblax\n2,Gamer thumb\n")

@@ -152,3 +152,41 @@ is_a: X:2 ! blorp ache"""
     }
     library.load(library.write("mine.json", json.dumps({"graphs": [graph]})), replace=True)
     assert library.content("mine") == expected and header(library) == [("7", "CC0")]
+
+
+def test_mesh_rdf_gives_its_records_with_their_terms_tree_and_types(library):
+    statements = """
+        @prefix : <http://id.nlm.nih.gov/mesh/2026/> . @prefix v: <http://id.nlm.nih.gov/mesh/vocab#> .
+        :D000001 a v:TopicalDescriptor ; rdfs:label "Lung Troubles"@en ; v:treeNumber :C08.381 .
+        :D000002 a v:TopicalDescriptor ; rdfs:label "Zorb Lung"@en ; v:treeNumber :C08.381.100 ;
+            v:preferredConcept :M0000001 ; v:concept :M0000002 ; v:allowableQualifier :Q000175 ; v:active true .
+        :M0000001 a v:Concept ; rdfs:label "Zorb Lung"@en ; v:scopeNote "It whistles."@en ; v:term :T000001 .
+        :M0000002 a v:Concept ; rdfs:label "Mild Zorb"@en ; v:preferredTerm :T000002 .
+        :T000001 a v:Term ; v:prefLabel "Zorbosis"@en ; v:altLabel "Lung, Zorb"@en, "Zorblunge"@de .
+        :T000002 a v:Term ; v:prefLabel "Mild Zorb"@en .
+        :Q000175 a v:Qualifier ; rdfs:label "diagnosis"@en ; v:treeNumber :Y01 .
+        :C08.381 a v:TreeNumber ; rdfs:label "C08.381"@en .
+        :D000002Q000175 a v:AllowedDescriptorQualifierPair ; rdfs:label "Zorb Lung/diagnosis"@en .
+        :D000003 a v:TopicalDescriptor ; rdfs:label "Job Tests"@en ; v:treeNumber :N01.824 .
+        :D000004 a v:TopicalDescriptor ; rdfs:label "[OBSOLETE] Zorb"@en ; v:active false .
+        :D000005 a v:TopicalDescriptor ; rdfs:label "Solvents"@en ; v:treeNumber :D27.720.844 .
+        :D000006 a v:TopicalDescriptor ; rdfs:label "Zorb Agents"@en ; v:treeNumber :D27.505.1 .
+        :C000001 a v:SCR_Disease ; rdfs:label "Zorb 2"@en ; v:preferredMappedTo :D000002Q000175 .
+        :C000002 a v:SCR_Chemical ; rdfs:label "zorbamol"@en ; v:pharmacologicalAction :D000006 .
+        :C000003 a v:SCR_Chemical ; rdfs:label "zorbene"@en ; v:pharmacologicalAction :D000005 .
+    """
+    library.load(library.turtle("mesh2026.ttl", statements), name="mesh")
+    assert types(library, "mesh") == {
+        **dict.fromkeys(["MESH:D000001", "MESH:D000002", "MESH:C000001"], "disorder"),
+        **dict.fromkeys(["MESH:D000006", "MESH:C000002"], "drug"),
+        **{"MESH:D000005": "substance", "MESH:C000003": "substance", "MESH:D000003": None},
+    }
+    names = {"Zorb Lung": "preferred", "Zorbosis": "synonym", "Lung, Zorb": "synonym", "Mild Zorb": "related"}
+    assert library.names("mesh", "MESH:D000002") == names
+    assert library.concepts("mesh")["MESH:D000002"]["definition"] == "It whistles." and header(library)[0][0] == "2026"
+    assert library.relations("mesh") == [
+        ("MESH:C000001", "NARROWER_THAN", "MESH:D000002"),
+        ("MESH:C000002", "PHARMACOLOGICAL_ACTION", "MESH:D000006"),
+        ("MESH:C000003", "PHARMACOLOGICAL_ACTION", "MESH:D000005"),
+        ("MESH:D000002", "IS_A", "MESH:D000001"),
+    ]

@@ -117,3 +117,23 @@ def test_the_disease_ontology_is_all_disorders_with_their_ids(data, library):
     concepts = library.concepts(NAME)
     assert {concept["type"] for concept in concepts.values()} == {"disorder"}
     assert {"MESH:D001249", "UMLS:C0004096"} <= set(concepts["DOID:2841"]["xrefs"])
+
+
+def test_the_symptom_ontology_is_the_same_in_its_three_syntaxes(data, library):
+    contents = []
+    for syntax in ("obo", "owl", "json"):
+        library.load(data / "kb" / "symptom-ontology" / f"symp.{syntax}.gz", name=NAME, replace=True)
+        contents.append(library.content(NAME))
+        ((version, licence),) = library.query(
+            "MATCH (kb:KnowledgeBase {name: $name}) RETURN kb.version, kb.licence", name=NAME
+        )
+        assert "2026-07-30" in version and licence == "https://creativecommons.org/publicdomain/zero/1.0/"
+    assert contents[0] == contents[1] == contents[2] and len(contents[0][0]) > 800
+
+
+def test_nlms_sample_of_mesh_rdf_gives_typed_records_with_their_entry_terms(data, library):
+    library.load(data / "kb" / "mesh-rdf-sample", name=NAME)
+    types = {concept["name"]: concept.get("type") for concept in library.concepts(NAME).values()}
+    assert len(types) == 62 and "Tylenol" in library.names(NAME, "MESH:D000082")
+    expected = {"Acetaminophen": "drug", "Diabetes Mellitus": "disorder", "Abdomen": "anatomy", "Career Mobility": None}
+    assert {name: types[name] for name in expected} == expected
