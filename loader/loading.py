@@ -3,6 +3,7 @@
 Every `link` imports this module, so the libraries that do the work are imported only when there is some.
 """
 
+import dataclasses
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -12,11 +13,12 @@ from typing import TYPE_CHECKING, TypeAlias
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import NORMALISATION_VERSION
 from kbgraph.common.progress import SILENT, Reporter
-from kbgraph.cypher.catalogue import FORMAT_VERSION, KnowledgeBase, knowledge_bases
+from kbgraph.cypher.catalogue import FORMAT_VERSION, KnowledgeBase
 from kbgraph.cypher.graph import Graph
 from kbgraph.loader.manifest import STARTER, check_name
 from kbgraph.loader.records import Record
 from kbgraph.loader.reports import LoadReport
+from kbgraph.loader.starter import RECIPE, starter_records
 
 if TYPE_CHECKING:
     import rdflib
@@ -62,7 +64,7 @@ def load(
         with building(graph, reporter) as builder:
             reports += load_files(builder, files, name, replace, options, reporter)
     if len(files) < len(given):
-        reports.append(_load_starter(graph, reporter))
+        reports.append(load_starter(graph, reporter))
     return reports
 
 
@@ -70,14 +72,13 @@ def _words(values: str | Iterable[str]) -> list[str]:
     return (values if isinstance(values, str) else " ".join(values)).replace(",", " ").split()
 
 
-def _load_starter(graph: Graph, reporter: Reporter) -> LoadReport:
-    from kbgraph.loader.starter import load_starter
+def load_starter(graph: Graph, reporter: Reporter = SILENT) -> LoadReport:
+    """Builds the starter and stores it in the graph, in place of any earlier one."""
+    from kbgraph.loader.starter.sources import LICENCE, VERSION
 
-    old = next((kb for kb in knowledge_bases(graph) if kb.name == STARTER), None)
-    load_starter(graph, reporter)
-    new = next(kb for kb in knowledge_bases(graph) if kb.name == STARTER)
-    counts = new.concepts, new.names, new.relations, new.type_relations
-    return LoadReport(STARTER, "created" if old is None else "unchanged" if old == new else "updated", *counts)
+    records = starter_records(reporter)
+    report = load_records(graph, STARTER, records, version=VERSION, licence=LICENCE, recipe=RECIPE, reporter=reporter)
+    return dataclasses.replace(report, outcome="updated") if report.outcome == "started afresh" else report
 
 
 def load_records(

@@ -39,7 +39,7 @@ def load(
         ReportFormat, typer.Option(help="The report as text, or as JSON with the bad lines.")
     ] = ReportFormat.TEXT,
 ) -> None:
-    """Load DBpedia, UMLS, an RDF or OBO vocabulary, or a table of your own terms.
+    """Load DBpedia, UMLS, MeSH, an RDF or OBO vocabulary, or a table of your own terms or relations.
 
     A load is all or nothing. Files join what their knowledge base holds; loading a path again replaces what it brought.
 

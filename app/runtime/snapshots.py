@@ -14,9 +14,9 @@ from kbgraph.common.progress import Reporter
 from kbgraph.cypher.catalogue import LEASE_SECONDS, KnowledgeBase, knowledge_bases
 from kbgraph.cypher.graph import Graph
 from kbgraph.linker.pipeline import Linker
-from kbgraph.loader.loading import upgrade, was_unloaded
+from kbgraph.loader.loading import load_starter, upgrade, was_unloaded
 from kbgraph.loader.manifest import STARTER
-from kbgraph.loader.starter import RECIPE, load_starter
+from kbgraph.loader.starter import RECIPE
 
 T = TypeVar("T")
 Selection = tuple[str, ...] | None

@@ -4,13 +4,9 @@ Every `link` compares `RECIPE` with the graph's, so this module imports the rest
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.loader.records import Record
-
-if TYPE_CHECKING:
-    from kbgraph.cypher.graph import Graph
 
 RECIPE = "4"
 """Raise this whenever the records change: a graph that holds another recipe is then loaded again."""
@@ -28,12 +24,3 @@ def starter_records(reporter: Reporter = SILENT) -> Iterator[Record]:
     archives = Archives(*fetch_wheels(WHEELS, reporter))
     with reporter.task("Joining the starter's sources"):
         return build_records(archives)
-
-
-def load_starter(graph: "Graph", reporter: Reporter = SILENT) -> None:
-    """Store the starter in the graph, in place of any earlier one."""
-    from kbgraph.loader.loading import load_records
-    from kbgraph.loader.starter.sources import LICENCE, VERSION
-
-    records = starter_records(reporter)
-    load_records(graph, "starter", records, version=VERSION, licence=LICENCE, recipe=RECIPE, reporter=reporter)
