@@ -5,11 +5,11 @@ import os
 from importlib.resources import files
 from pathlib import Path
 
-from jgo.constants import MAVEN_CENTRAL_URL
-
 from kbgraph.common.download import Download, fetch
 from kbgraph.common.folders import cache_folder
 from kbgraph.common.progress import SILENT, Reporter
+
+_MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
 
 
 def fetch_jars(reporter: Reporter = SILENT) -> Path:
@@ -18,5 +18,5 @@ def fetch_jars(reporter: Reporter = SILENT) -> Path:
     jars = [Download(path, int(size), sha256) for path, size, sha256 in map(str.split, listing.splitlines())]
     # The whole folder goes on the class path, so each list has its own.
     folder = cache_folder() / f"neo4j-{hashlib.sha256(listing.encode()).hexdigest()[:12]}"
-    fetch(jars, os.environ.get("KBGRAPH_MAVEN_URL") or MAVEN_CENTRAL_URL, folder, "Neo4j Community (GPL-3)", reporter)
+    fetch(jars, os.environ.get("KBGRAPH_MAVEN_URL") or _MAVEN_CENTRAL, folder, "Neo4j Community (GPL-3)", reporter)
     return folder

@@ -2,11 +2,13 @@
 
 import hashlib
 import tempfile
+from contextlib import closing
 from email.message import Message
+from functools import partial
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
-from kbgraph.common.errors import DownloadError, InputError
+from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
 
 _SUFFIXES = {
@@ -28,26 +30,15 @@ def shown_url(url: str) -> str:
 
 def download(url: str, work: Path, reporter: Reporter) -> tuple[Path, list[str]]:
     """The downloaded file, and the names that the URL and the server give it, most telling first."""
-    import httpx
+    from kbgraph.common.download import Downloader
 
-    path = Path(tempfile.mkdtemp(dir=work), "download")
+    path, shown = Path(tempfile.mkdtemp(dir=work), "download"), shown_url(url)
     accept = {"Accept": ", ".join([*_SUFFIXES, "*/*;q=0.1"])}
-    try:
-        with httpx.stream("GET", url, headers=accept, follow_redirects=True, timeout=60) as response:
-            if not response.is_success:
-                status = f"{response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}"
-                raise DownloadError(f"{shown_url(url)} answered {status}. Check the address.")
-            total, done = int(response.headers.get("Content-Length", 0)) or None, 0
-            with path.open("wb") as file, reporter.task(f"Downloading {shown_url(url)}", total, "bytes") as advance:
-                for chunk in response.iter_bytes():
-                    file.write(chunk)
-                    advance(response.num_bytes_downloaded - done)
-                    done = response.num_bytes_downloaded
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise DownloadError(f"Cannot download {shown_url(url)}: {error}. Check the address and the network.") from error
+    with closing(Downloader(shown, "Check the address and the network.", reporter, accept)) as downloader:
+        response = downloader.save(url, path, partial(reporter.task, f"Downloading {shown}", unit="bytes"))
     headers = Message()
     for header in ("Content-Disposition", "Content-Type"):
         headers[header] = response.headers.get(header, "")
-    asked = PurePosixPath(httpx.URL(url).path).name or "download"
+    asked = PurePosixPath(unquote(urlsplit(url).path)).name or "download"
     typed = asked + _SUFFIXES.get(headers.get_content_type(), "")
     return path, [asked, headers.get_filename(""), PurePosixPath(response.url.path).name, typed]
