@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kbgraph.runtime.batches import LONGEST_TEXT
 from kbgraph.service.access import check_request
+from kbgraph.service.places import Place, Places, overloaded
 from kbgraph.service.refusals import refusal
 
 log = logging.getLogger("kbgraph.service")
@@ -43,11 +44,11 @@ class Limits:
 
 
 class Gate:
-    """ASGI middleware. A request is refused before its body is read, so a refusal costs next to nothing."""
+    """ASGI middleware. Where it can, it refuses a request before reading the body, which costs next to nothing."""
 
     def __init__(self, app: ASGIApp, token: str | None, limits: Limits) -> None:
         self._app, self._token, self._limits = app, token, limits
-        self._requests = self._held_bytes = 0
+        self._places = Places(limits.requests, limits.held_bytes)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -81,18 +82,9 @@ class Gate:
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, limits = Request(scope, receive), self._limits
-        # A chunked body does not tell its size, so it is given room for the largest.
-        chunked = "transfer-encoding" in request.headers
-        size = limits.body_bytes if chunked else int(request.headers.get("content-length", 0))
-        self._check_size(size)
-        if self._requests >= limits.requests or self._held_bytes + size > limits.held_bytes:
-            raise HTTPException(429, "Too many requests are waiting. Try again in a second.", {"Retry-After": "1"})
-        self._requests += 1
-        self._held_bytes += size
+        place = asyncio.timeout(limits.receive_seconds)
         try:
-            body = await self._body(request)
-            self._held_bytes -= size - len(body)
-            size = len(body)
+            body = await self._body(request, place)
             unread: list[Message] = [{"type": "http.request", "body": body}]
 
             async def replay() -> Message:
@@ -104,17 +96,23 @@ class Gate:
             message = f"There was no answer in {limits.answer_seconds:g} s. Neo4j may be stalled; try again."
             raise HTTPException(503, message, {"Retry-After": "5"}) from None
         finally:
-            self._requests -= 1
-            self._held_bytes -= size
+            self._places.release(place)
 
-    async def _body(self, request: Request) -> bytes:
+    async def _body(self, request: Request, place: Place) -> bytes:
+        declared = int(request.headers.get("content-length", 0))
+        self._check_size(declared)
         body = bytearray()
         try:
-            async with asyncio.timeout(self._limits.receive_seconds):
+            async with place:
+                self._places.begin_upload(place, declared)
                 async for chunk in request.stream():
                     body += chunk
                     self._check_size(len(body))
+                    self._places.continue_upload(place, len(body))
+                self._places.finish_upload(place)
         except TimeoutError:
+            if not self._places.is_uploading(place):
+                raise overloaded() from None
             message = f"The body did not arrive in {self._limits.receive_seconds:g} s."
             raise HTTPException(408, message, {"Connection": "close"}) from None
         return bytes(body)

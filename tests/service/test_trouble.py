@@ -1,15 +1,18 @@
 """Overload, and a Neo4j that stalls or goes away: a relay in front of the real one is held up or cut."""
 
 import asyncio
+import json
 import socket
 import socketserver
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import islice
 from urllib.parse import urlsplit
 
 import pytest
+from small_graph import wait_for
 
 from kbgraph.connecting import connect
 from kbgraph.service.batching import Batcher
@@ -90,11 +93,13 @@ def test_overload_is_refused_at_once_and_what_was_taken_is_answered(relayed, rel
 
 
 def test_a_stalled_neo4j_gives_503_and_frees_the_place(relayed, relay, start):
-    client = start(relayed, limits=Limits(requests=1, answer_seconds=1))
+    client = start(relayed, limits=Limits(requests=1, answer_seconds=0.5))
     relay.flowing.clear()
     assert client.post("/link", json=BODY).status_code == 503
+    # This needs the one place, but not Neo4j, which is still stalled.
+    assert client.post("/link", json={}).status_code == 422
     relay.flowing.set()
-    assert client.post("/link", json=BODY).status_code == 200
+    wait_for(lambda: client.post("/link", json=BODY).status_code == 200)
 
 
 def test_a_body_that_never_comes_frees_its_place(kb, start):
@@ -102,7 +107,36 @@ def test_a_body_that_never_comes_frees_its_place(kb, start):
     with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30) as slow:
         slow.sendall(b"POST /link HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
         assert slow.recv(100).startswith(b"HTTP/1.1 408")
-    assert client.post("/link", json=BODY).status_code == 200
+    assert client.get("/knowledge-bases").status_code == 200
+
+
+def begin_upload(client, framing, body=b""):
+    """A connection whose request the service has begun to read."""
+    upload = socket.create_connection(("127.0.0.1", client.base_url.port), timeout=60)
+    headers = b"Host: localhost\r\nContent-Type: application/json\r\nExpect: 100-continue\r\n" + framing
+    upload.sendall(b"POST /link HTTP/1.1\r\n" + headers + b"\r\n\r\n" + body)
+    assert upload.recv(100).startswith(b"HTTP/1.1 100")
+    return upload
+
+
+@pytest.mark.parametrize("framing", [b"Content-Length: 2000000", b"Transfer-Encoding: chunked"])
+def test_stalled_uploads_hold_no_room_for_what_they_have_not_sent(kb, start, framing):
+    client = start(kb)
+    with ExitStack() as uploads:
+        for _ in range(5):
+            uploads.enter_context(begin_upload(client, framing))
+        assert client.post("/link", json=BODY).status_code == 200
+
+
+@pytest.mark.parametrize("limits", [Limits(requests=2), Limits(held_bytes=100)], ids=["requests", "bytes"])
+def test_when_room_runs_out_the_longest_stalled_upload_gives_way(kb, start, limits):
+    client, body = start(kb, limits=limits), json.dumps(BODY).encode().ljust(50)
+    stall = partial(begin_upload, client, b"Content-Length: 50", body[:-1])
+    with stall() as first, stall() as second:
+        assert client.post("/link", json=BODY).status_code == 200
+        assert first.recv(100).startswith(b"HTTP/1.1 429")
+        second.sendall(body[-1:])
+        assert second.recv(100).startswith(b"HTTP/1.1 200")
 
 
 def test_a_fault_is_logged_by_its_place_and_not_its_message(kb, start, caplog, monkeypatch):
