@@ -1,11 +1,10 @@
-"""`connect()`. NumPy and the driver are imported when it is called, by when a program has made its own imports."""
+"""`connect()`. It imports NumPy and the driver only when it is called, so that `import kbgraph` is quick."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import SILENT, Reporter
-from kbgraph.cypher.importing import import_driver
 
 if TYPE_CHECKING:
     import neo4j
@@ -45,7 +44,6 @@ def connect(
     `model` is a topic or term model from `kbgraph train`, or a list with one of each. `analyzer` is "builtin",
     "stanza" or an `Analyzer` of your own. `reporter` hears of downloads and other slow steps.
     """
-    import_driver()
     from kbgraph.api import Connection
     from kbgraph.classifier.model_files import open_models
     from kbgraph.common.folders import home_folder

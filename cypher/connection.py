@@ -8,6 +8,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 import neo4j
+from neo4j.api import BookmarkManager
 from neo4j.exceptions import ConfigurationError, GqlError
 
 from kbgraph.common.errors import ServerError
@@ -47,7 +48,15 @@ def open_graph(
             driver.close()
             raise
     server = LocalServer(home or home_folder())
-    return Graph(LocalConnection(server, server.start(reporter), reporter))
+    return Graph(LocalConnection(server, _started(server, reporter), reporter))
+
+
+def _started(server: LocalServer, reporter: Reporter) -> Running:
+    if running := server.running():
+        return running
+    from kbgraph.cypher.server.launch import start_server  # Slow to import, and most commands find the server running.
+
+    return start_server(server, reporter)
 
 
 def own_server_uri() -> str | None:
@@ -59,7 +68,7 @@ def own_username() -> str:
 
 
 class LocalConnection:
-    """To the local server. It starts the server again when that is gone, unless `restart` is off."""
+    """A connection to the local server. It starts the server again when that is gone, unless `restart` is off."""
 
     def __init__(
         self, server: LocalServer, running: Running, reporter: Reporter = SILENT, restart: bool = True
@@ -70,12 +79,13 @@ class LocalConnection:
         self.database: str | None = settings.DATABASE
         self.browser_url: str | None = running.browser_url
         self.password_file: Path | None = server.password_file
+        self.bookmarks: BookmarkManager | None = None
         self.driver = _driver(self.uri, settings.USERNAME, server.password())
 
     def renewed(self) -> "LocalConnection":
         if not self._restart or self._server.is_up(self._running):
             return self
-        renewed = LocalConnection(self._server, self._server.start(self._reporter), self._reporter)
+        renewed = LocalConnection(self._server, _started(self._server, self._reporter), self._reporter)
         self.driver.close()
         return renewed
 
@@ -86,7 +96,7 @@ class LocalConnection:
 
 
 class OwnConnection:
-    """To a user's server, which kbgraph never starts or stops."""
+    """A connection to a user's server, which kbgraph never starts or stops."""
 
     def __init__(self, driver: neo4j.Driver, uri: str | None, database: str | None) -> None:
         try:
@@ -98,12 +108,16 @@ class OwnConnection:
         self.database = database
         self.browser_url = browser_url_of(self.uri)
         self.password_file: Path | None = None
+        self.bookmarks: BookmarkManager | None = neo4j.GraphDatabase.bookmark_manager()
         failures.check_version(server.agent, self.uri)
 
     def renewed(self) -> Self:
         return self
 
     def failure(self, error: Exception, query: str | None) -> ServerError:
+        if failures.is_unknown_bookmark(error):
+            # The database was replaced or restored from a backup, and will never reach the old bookmarks.
+            self.bookmarks = neo4j.GraphDatabase.bookmark_manager()
         return failures.query_failure(error, self.uri, self.database, query)
 
 

@@ -1,30 +1,22 @@
-"""Imports the Neo4j driver without pandas and Arrow, which it takes if it finds them: 0.2 s and 70 MiB.
+"""Imports the Neo4j driver without the optional packages that it would import if it found them.
 
-It wants them only so that their objects can be Cypher parameters. `Result.to_df` works without that.
+The driver wants pandas, Arrow and NumPy only so that their objects can be Cypher parameters. The first two cost 0.2 s
+and 70 MiB. Leaving them out changes the driver for the whole process, so only kbgraph's own processes do it: the
+command line and the server's watcher.
 """
 
 import sys
-import threading
+from collections.abc import Iterable
 from importlib import import_module
 
 
-class _Refusal:
-    """An import hook that hides the two from one thread."""
-
-    def __init__(self) -> None:
-        self._thread = threading.get_ident()
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name in ("pandas", "pyarrow") and threading.get_ident() == self._thread:
-            raise ModuleNotFoundError(name)
-
-
-def import_driver() -> None:
-    """A program that has imported pandas loses nothing, and nor does a notebook or prompt, which may do so later."""
-    if "neo4j" in sys.modules or "IPython" in sys.modules or hasattr(sys, "ps1"):
-        return
-    sys.meta_path.insert(0, refusal := _Refusal())
+def import_driver(without: Iterable[str] = ("pandas", "pyarrow")) -> None:
+    """Call this before any thread starts. The packages can be imported as usual afterwards."""
+    hidden = [name for name in without if name not in sys.modules]
+    # Python refuses to import a module whose entry is None.
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         import_module("neo4j")
     finally:
-        sys.meta_path.remove(refusal)
+        for name in hidden:
+            del sys.modules[name]

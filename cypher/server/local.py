@@ -1,4 +1,4 @@
-"""The local Neo4j of one home folder: finding, starting and stopping it."""
+"""The local Neo4j of one home folder: its files, and finding and stopping its process. `launch` starts it."""
 
 import json
 import secrets
@@ -13,12 +13,11 @@ from pathlib import Path
 import psutil
 
 from kbgraph.common.errors import ServerError
-from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.cypher.failures import tells_of_full_disk
 from kbgraph.cypher.server import settings
 
 _STOP_SECONDS = 60
-# Making one takes longer than asking it for its folder, which is done before every query.
+# The process is asked for its folder before every query, and making the Process object takes longer than that.
 _process = lru_cache(maxsize=4)(psutil.Process)
 
 
@@ -80,25 +79,6 @@ class LocalServer:
             return self.folder.samefile(_process(running.pid).cwd())
         except (OSError, psutil.Error):
             return False
-
-    def start(self, reporter: Reporter = SILENT) -> Running:
-        """The running server, started first if there is none. Callers that race get the same one."""
-        if running := self.running():
-            return running
-        from kbgraph.cypher.server import launch
-
-        idle_seconds = settings.idle_seconds()
-        with self.locked():
-            if running := self.running():
-                return running
-            self.end_processes()
-            self._prepare_password()
-            running = launch.start_neo4j(self, reporter)
-            self.record(running)
-            launch.start_watcher(self, running, idle_seconds)
-        until = f", until it has gone unused for {idle_seconds / 60:g} min" if idle_seconds else ""
-        reporter.say(f"Neo4j stays running so that the next command is quick{until}. `kbgraph stop` stops it now.")
-        return running
 
     def stop(self) -> bool:
         """Stop the server, and say whether one ran."""
@@ -171,7 +151,8 @@ class LocalServer:
         except (OSError, IndexError):
             return True
 
-    def _prepare_password(self) -> None:
+    def prepare_password(self) -> None:
+        """With the lock held and the server stopped, make a password if there is none."""
         if not (self.password_file.exists() and self.password()):
             # Neo4j keeps its users, and none of the graph, in the system database, which it makes anew.
             for part in ("databases", "transactions"):

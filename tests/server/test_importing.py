@@ -1,28 +1,33 @@
-"""The driver is imported without pandas only where a program has shown no use for it."""
+"""Only kbgraph's own processes are tuned. The library leaves its caller's process as it finds it."""
 
 import subprocess
 import sys
+
+from small_graph import kb  # noqa: F401
 
 
 def printed(program):
     return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
 
 
-def test_connecting_leaves_pandas_out_and_frames_still_come_back():
+def test_the_command_imports_the_driver_without_pandas_which_can_still_be_imported_later():
     program = """
-import sys, kbgraph
-with kbgraph.connect() as kb:
-    print("pandas" in sys.modules, "pyarrow" in sys.modules)
-    print(kb.graph.driver.execute_query("RETURN 7 AS n", result_transformer_=lambda rows: rows.to_df())["n"][0])
-"""
-    assert printed(program) == ["False", "False", "7"]
-
-
-def test_a_program_that_imports_pandas_can_send_its_objects():
-    program = """
-from kbgraph import connect
+import sys
+from kbgraph.cypher.importing import import_driver
+import_driver()
+print("neo4j" in sys.modules, "pandas" in sys.modules, "pyarrow" in sys.modules)
 import pandas
-with connect() as kb:
+"""
+    assert printed(program) == ["True", "False", "False"]
+
+
+def test_a_program_can_send_pandas_objects_and_its_collector_is_never_paused(kb):  # noqa: F811
+    program = """
+import gc, kbgraph
+gc.disable = gc.freeze = gc.set_threshold = None
+with kbgraph.connect() as kb:
+    print(kb.link("Is asthma inherited?", kbs=["small"]).entities[0].text)
+    import pandas
     print(kb.graph.driver.execute_query("RETURN size($values)", values=pandas.Series([1, 2, 3])).records[0][0])
 """
-    assert printed(program) == ["3"]
+    assert printed(program) == ["asthma", "3"]

@@ -16,11 +16,11 @@ import pytest
 
 from kbgraph.common.errors import InputError, ServerError
 from kbgraph.cypher.connection import open_graph
-from kbgraph.cypher.server import settings
+from kbgraph.cypher.server import launch, settings
 from kbgraph.cypher.server.local import LocalServer
-from kbgraph.cypher.watcher import Heap
+from kbgraph.cypher.watcher import Heap, Use
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, or moving a folder that is in use")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, pipes, or moving a folder that is in use")
 
 
 def wait_until(condition):
@@ -35,13 +35,19 @@ def probes(graph):
 
 
 def kill_during(server, graph, query):
-    """The outcome of a slow query whose server is killed under it."""
-    pid = server.start().pid
+    """The outcome of a query whose server is killed under it. It waits on a pipe, where a second run finds a file."""
+    pid, held = launch.start_server(server).pid, server.folder / "import/held.csv"
+    held.unlink(missing_ok=True)
+    os.mkfifo(held)
     with ThreadPoolExecutor() as pool:
-        outcome = pool.submit(graph.run, query, steps=30_000_000)
-        wait_until(lambda: len(graph.run("transactions", database="neo4j")) > 1)
-        psutil.Process(pid).kill()
-        return outcome
+        outcome = pool.submit(graph.run, query)
+        with held.open("w"):  # This returns once the query has opened the other end.
+            held.with_suffix(".new").write_text("again\n")
+            process = psutil.Process(pid)
+            process.suspend()
+            held.with_suffix(".new").replace(held)
+            process.kill()
+            return outcome
 
 
 @pytest.fixture
@@ -63,7 +69,7 @@ def test_two_commands_at_once_share_one_server_and_one_says_so(second, kbgraph):
 
 
 def test_it_listens_on_loopback_only(second):
-    running = second.start()
+    running = launch.start_server(second)
     sockets = psutil.Process(running.pid).net_connections("inet")
     assert {(s.laddr.ip.removeprefix("::ffff:"), s.laddr.port) for s in sockets if not s.raddr} == {
         ("127.0.0.1", running.bolt_port),
@@ -73,7 +79,7 @@ def test_it_listens_on_loopback_only(second):
 
 @posix_only
 def test_only_the_user_can_read_the_graph_and_the_password(second):
-    process = psutil.Process(second.start().pid)
+    process = psutil.Process(launch.start_server(second).pid)
     assert [path.stat().st_mode & 0o077 for path in (second.folder, second.password_file)] == [0, 0]
     assert second.password() not in repr((process.cmdline(), process.environ()))
 
@@ -93,7 +99,7 @@ def test_the_text_of_a_failed_query_is_in_no_error_and_no_file(second, on_second
 
 
 def test_a_copied_home_neither_uses_nor_stops_the_original_server(second, tmp_path):
-    running = second.start()
+    running = launch.start_server(second)
     copy = LocalServer(shutil.copytree(second.home, tmp_path / "copy", ignore=shutil.ignore_patterns("data")))
     assert copy.running() is None
     assert not copy.stop()
@@ -111,26 +117,28 @@ def test_stop_spares_a_process_that_took_over_the_recorded_id(tmp_path):
     assert other.returncode == 0
 
 
+@posix_only
 def test_a_write_whose_server_dies_is_reported_and_not_repeated(second, on_second):
     on_second.run("add_probe", text="before")
     uri = on_second.uri
     with pytest.raises(ServerError, match="stopped answering"):
-        kill_during(second, on_second, "slow_write").result()
+        kill_during(second, on_second, "held_write").result()
     on_second.run("add_probe", text="after")
-    assert {"before", "after", "slow"} & set(probes(on_second)) == {"before", "after"}
+    assert {"before", "after", "again"} & set(probes(on_second)) == {"before", "after"}
     assert on_second.uri == uri
 
 
+@posix_only
 def test_a_read_whose_server_dies_is_answered_by_a_new_one(second, on_second):
-    pid = second.start().pid
-    assert kill_during(second, on_second, "slow_read").result()[0]["odd"] == 15_000_000
+    pid = launch.start_server(second).pid
+    assert kill_during(second, on_second, "held_read").result()[0]["text"] == "again"
     assert second.running().pid != pid
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_store_that_cannot_grow_gives_one_line_and_keeps_the_graph(second, on_second):
     before = probes(on_second)
-    psutil.Process(second.start().pid).rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
+    psutil.Process(launch.start_server(second).pid).rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
     with pytest.raises(ServerError, match="Free some space"):
         on_second.run("add_filler", text="x" * 1_000_000)
     on_second.run("add_probe", text="zz")
@@ -161,24 +169,35 @@ def test_a_moved_home_keeps_its_graph_despite_a_lost_password_and_a_taken_port(s
 def test_an_unused_server_stops_by_itself_but_not_under_an_open_transaction(second, monkeypatch, kbgraph):
     second.stop()
     second.catalogue_file.unlink(missing_ok=True)
-    monkeypatch.setenv("KBGRAPH_IDLE_MINUTES", "0.02")
+    monkeypatch.setenv("KBGRAPH_IDLE_MINUTES", "0.005")
+    # The watcher starts only once the transaction is open, so no pause before that can look like idleness.
+    start_watcher, watchers = launch.start_watcher, []
+    monkeypatch.setattr(launch, "start_watcher", lambda *arguments: watchers.append(arguments))
     with closing(open_graph(home=second.home)) as graph:
         running = second.running()
         with graph.session() as session, session.begin_transaction() as transaction:
             transaction.run("RETURN 1").consume()
-            time.sleep(5)
-        for _ in range(10):
-            time.sleep(0.4)
-            graph.run("one")
-        assert second.running() == running
+            start_watcher(*watchers[0])
+            # The watcher writes this file whenever it sees use. Twelve looks are three times the idle time.
+            for _ in range(12):
+                wait_until(second.catalogue_file.exists)
+                second.catalogue_file.unlink()
+            assert second.running() == running
         wait_until(lambda: not second.holds(running))
     status = json.loads(kbgraph("status", "--format", "json", env={"KBGRAPH_HOME": second.home}).stdout)
     assert (status["running"], status["uri"]) == (False, None)
     assert status["knowledge_bases"] is not None
 
 
+def test_a_finished_query_counts_as_use_and_the_watchers_own_look_does_not(on_second):
+    use = Use(on_second)
+    wait_until(lambda: not use.seen())
+    on_second.run("one")
+    assert use.seen()
+
+
 def test_the_server_gives_back_what_a_large_query_took(second, on_second):
-    server = psutil.Process(second.start().pid)
+    server = psutil.Process(launch.start_server(second).pid)
     heap = Heap(server)
     assert on_second.run("hold_much")[0][0] == 6_000_000
     grown = server.memory_info().rss
@@ -201,10 +220,10 @@ def test_a_home_that_cannot_be_made_is_named(tmp_path):
 
 def test_a_damaged_store_fails_the_start_and_leaves_no_process(second):
     if not (second.folder / "data").exists():
-        second.start()
+        launch.start_server(second)
     second.stop()
     (second.folder / "data/databases/neo4j/neostore").write_bytes(b"damaged" * 2000)
     with pytest.raises(ServerError, match=r"did not start.*console\.log"):
-        second.start()
+        launch.start_server(second)
     assert not second.stop()
     shutil.rmtree(second.folder)
