@@ -14,9 +14,6 @@ T = TypeVar("T")
 FORMAT_VERSION = 1
 """Raise this when the graph's layout changes: stored knowledge bases are then built again from their records."""
 
-LEASE_SECONDS = 0.05
-"""How long a reading of the catalogue stays true. A loader waits this long before it deletes a load or returns."""
-
 TABLE_FAMILIES = frozenset({"table", "relations"})
 """How a knowledge base's list of files marks a user's table: one with terms, and one with relations alone."""
 

@@ -8,6 +8,8 @@ from kbgraph.common.errors import ServerError
 
 _OLDEST = (5, 26)
 _NO_ROOM = ("No space left on device", "not enough space on the disk", "Disk quota exceeded", "File too large")
+# How Aura refuses a write that would outgrow its tier.
+_SIZE_LIMIT = re.compile(r"exceeded the logical size limit of (\d+) (nodes|relationships)")
 
 
 def check_version(agent: str, uri: str) -> None:
@@ -28,6 +30,10 @@ def is_lost_connection(error: Exception) -> bool:
     return isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired | exceptions.DatabaseUnavailable)
 
 
+def is_unknown_bookmark(error: Exception) -> bool:
+    return isinstance(error, exceptions.Neo4jError) and "Bookmark" in (error.code or "")
+
+
 def connection_failure(error: Exception, uri: str, database: str | None) -> ServerError:
     """Why the first contact with a user's server failed."""
     if isinstance(error, exceptions.Neo4jError):
@@ -41,7 +47,7 @@ def connection_failure(error: Exception, uri: str, database: str | None) -> Serv
 def query_failure(
     error: Exception, uri: str, database: str | None, query: str | None, local: bool = False
 ) -> ServerError:
-    """Why a query failed, named if its name is known."""
+    """Why a query failed. `query` is its name, or None for an explicit transaction."""
     server = "The local Neo4j" if local else f"Neo4j at {uri}"
     what = f"the query {query}" if query else "a transaction"
     if is_lost_connection(error):
@@ -51,6 +57,11 @@ def query_failure(
         return ServerError(f"{server} could not run {what} ({type(error).__name__}). Run the command again.")
     if tells_of_full_disk(error.message):
         return ServerError(f"{server} has no room on its disk. Free some space and run the command again.")
+    if limit := _SIZE_LIMIT.search(error.message):
+        return ServerError(
+            f"{server} has reached its size limit of {int(limit[1]):,} {limit[2]}. Move it to a larger tier, load a "
+            "smaller knowledge base, or unset NEO4J_URI to let kbgraph run its own Neo4j, which has no such limit."
+        )
     match error.title:
         case "Unauthorized" if local:
             problem = "refused the password in kbgraph's password file. If you changed it in Neo4j, change it there too"

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import neo4j
+from neo4j.api import BookmarkManager
 from neo4j.exceptions import GqlError
 
 from kbgraph.common.errors import ServerError
@@ -24,7 +25,7 @@ NO_LOAD = "0"
 # Rows for each round trip. The driver's default is 1,000.
 _ALL, _PAGE = -1, 20_000
 
-# Any procedure but a full-text search counts as a write: a wrong guess that way only forgoes a retry.
+# Any procedure but a full-text search counts as a write: such a wrong guess costs only the retry and the read access.
 _MAY_WRITE = re.compile(
     r"\b(CREATE|INSERT|MERGE|SET|REMOVE|DELETE|DROP|ALTER|TERMINATE|CALL\s+(?!db\.index\.fulltext\.query)\w+)\b",
     re.IGNORECASE,
@@ -58,7 +59,7 @@ def _checked(load: str) -> str:
 
 @cache
 def only_reads(query: str) -> bool:
-    """Whether running the named query twice is surely harmless."""
+    """Whether the named query surely writes nothing."""
     return not _MAY_WRITE.search(re.sub(r"(?m)^\s*//.*", "", _source(query)))
 
 
@@ -70,6 +71,8 @@ class Connection(Protocol):
     database: str | None
     browser_url: str | None
     password_file: Path | None
+    bookmarks: BookmarkManager | None
+    """Makes a read wait until its member of a cluster has caught up with what this client has written or seen."""
 
     def renewed(self) -> "Connection":
         """This connection, or a new one if its server is gone and can be started again."""
@@ -78,79 +81,90 @@ class Connection(Protocol):
         """What to tell the user of a driver's error."""
 
 
-class Graph:
-    """Owns the driver. Safe to share between threads.
+class _Handle:
+    """Holds the current connection, for a graph and its snapshots."""
 
-    A query that only reads is sent a second time if the connection breaks before any row was handed out.
-    A write is never sent twice: it may have been committed.
-    """
-
-    def __init__(self, connection: Connection, closes_driver: bool = True) -> None:
+    def __init__(self, connection: Connection, closes_driver: bool) -> None:
+        self.connection = connection
         self._closes_driver = closes_driver
-        self._connection = connection
         self._lock = threading.Lock()
         self._closed = False
 
+    def connected(self) -> Connection:
+        with self._lock:
+            if self._closed:
+                raise ServerError("This connection to Neo4j is closed. Open a new one.")
+            self.connection = self.connection.renewed()
+            return self.connection
+
+    def close(self) -> None:
+        self._closed = True
+        if self._closes_driver:
+            self.connection.driver.close()
+
+
+class Graph:
+    """Owns the driver. Safe to share between threads.
+
+    A query that only reads declares read access, so a cluster may send it to any member. It is sent a second time if
+    the connection breaks before any row was handed out. A write is never sent twice: it may have been committed.
+    """
+
+    def __init__(self, connection: Connection, closes_driver: bool = True) -> None:
+        self._handle = _Handle(connection, closes_driver)
+
     @property
     def uri(self) -> str:
-        return self._connection.uri
+        return self._handle.connection.uri
 
     @property
     def browser_url(self) -> str | None:
         """Neo4j Browser's address, if it is known."""
-        return self._connection.browser_url
+        return self._handle.connection.browser_url
 
     @property
     def password_file(self) -> Path | None:
         """Where the local server's password is; None for a user's server."""
-        return self._connection.password_file
+        return self._handle.connection.password_file
 
     @property
     def database(self) -> str | None:
-        return self._connection.database
+        return self._handle.connection.database
 
     @property
     def driver(self) -> neo4j.Driver:
         """The driver, for one's own Cypher. It is replaced when the local server restarts, so do not keep it."""
-        return self._connected().driver
+        return self._handle.connected().driver
 
     def stream(self, query: str, load: Loads = None, /, **parameters: Any) -> Iterator[neo4j.Record]:
         """The rows of a named query, in a transaction of its own, as they arrive."""
-        return self._rows(query, load, parameters, at_once=False)
+        return self._rows(query, query_text(query, load), parameters, at_once=False)
 
     def run(self, query: str, load: Loads = None, /, **parameters: Any) -> list[neo4j.Record]:
         """All rows of a named query, in a transaction of its own."""
-        return list(self._rows(query, load, parameters, at_once=True))
+        return list(self._rows(query, query_text(query, load), parameters, at_once=True))
 
     @contextmanager
     def session(self) -> Iterator[neo4j.Session]:
         """A session for explicit transactions. A driver's error that escapes it becomes a ServerError."""
-        connection = self._connected()
+        connection = self._handle.connected()
         try:
-            with _session(connection, _ALL) as session:
+            with _session(connection, _ALL, neo4j.WRITE_ACCESS) as session:
                 yield session
         except GqlError as error:
             raise connection.failure(error, None) from None
 
     def close(self) -> None:
-        self._closed = True
-        if self._closes_driver:
-            self._connection.driver.close()
+        self._handle.close()
 
-    def _connected(self) -> Connection:
-        with self._lock:
-            if self._closed:
-                raise ServerError("This connection to Neo4j is closed. Open a new one.")
-            self._connection = self._connection.renewed()
-            return self._connection
-
-    def _rows(self, query: str, load: Loads, parameters: dict[str, Any], at_once: bool) -> Iterator[neo4j.Record]:
+    def _rows(self, query: str, cypher: str, parameters: dict[str, Any], at_once: bool) -> Iterator[neo4j.Record]:
         may_retry = only_reads(query)
+        access = neo4j.READ_ACCESS if only_reads(query) else neo4j.WRITE_ACCESS
         while True:
-            connection = self._connected()
+            connection = self._handle.connected()
             try:
-                with _session(connection, _ALL if at_once else _PAGE) as session:
-                    result = session.run(query_text(query, load), parameters)
+                with _session(connection, _ALL if at_once else _PAGE, access) as session:
+                    result = session.run(cypher, parameters)
                     for row in list(result) if at_once else result:
                         may_retry = False
                         yield row
@@ -162,8 +176,11 @@ class Graph:
                 may_retry = False
 
 
-def _session(connection: Connection, fetch_size: int) -> neo4j.Session:
-    quiet = neo4j.NotificationMinimumSeverity.OFF
+def _session(connection: Connection, fetch_size: int, access: str) -> neo4j.Session:
     return connection.driver.session(
-        database=connection.database, fetch_size=fetch_size, notifications_min_severity=quiet
+        database=connection.database,
+        fetch_size=fetch_size,
+        default_access_mode=access,
+        bookmark_manager=connection.bookmarks,
+        notifications_min_severity=neo4j.NotificationMinimumSeverity.OFF,
     )

@@ -13,8 +13,12 @@ Batch = tuple[list[DocumentId], list[str]]
 LONGEST_TEXT = 2_000_000
 """In characters: about a thousand pages."""
 
+OVERLAP_CHARACTERS = 240_000
+"""A batch of this size is worked on in two threads. Smaller halves would repeat too much work on each distinct word."""
+
 _BATCH_TEXTS = 1_000
-_BATCH_CHARACTERS = 200_000
+_BATCH_CHARACTERS = OVERLAP_CHARACTERS * 5 // 6
+"""A job's workers fill the cores, so its batches stay under the overlap threshold, with room for a last text."""
 
 
 def checked(text: object) -> str:

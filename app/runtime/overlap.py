@@ -9,16 +9,12 @@ from typing import TypeVar
 from kbgraph.linker.pipeline import Linker
 from kbgraph.linker.text.analysis import Analysis, Analyzer
 from kbgraph.results import DocumentId
-from kbgraph.runtime.batches import Batch
+from kbgraph.runtime.batches import OVERLAP_CHARACTERS, Batch
 
 T = TypeVar("T")
 
 SCALE = 2
 """How many times the usual size a batch should be, to be worth halving."""
-
-# Smaller halves repeat too much of the work on each distinct word. A job's batches, whose workers fill the cores
-# already, are under this.
-_LEAST_CHARACTERS = 240_000
 
 
 def in_halves(
@@ -31,7 +27,7 @@ def in_halves(
     ids, texts = batch
     ends = list(accumulate(map(len, texts)))
     cut = bisect(ends, ends[-1] // 2)
-    if ends[-1] < _LEAST_CHARACTERS or not cut:
+    if ends[-1] < OVERLAP_CHARACTERS or not cut:
         return work(ids, analyzer.analyze(texts), linker)
     with ThreadPoolExecutor(1) as pool:
         first = pool.submit(work, ids[:cut], analyzer.analyze(texts[:cut]), linker)

@@ -16,7 +16,7 @@ from neo4j.exceptions import ClientError, GqlError, TransientError
 
 from kbgraph.common.errors import ServerError
 from kbgraph.common.progress import Reporter
-from kbgraph.cypher.catalogue import LEASE_SECONDS, KnowledgeBase, knowledge_bases
+from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
 from kbgraph.cypher.graph import Graph, query_text
 from kbgraph.loader.manifest import STARTER, Part, has_table
 
@@ -103,6 +103,8 @@ def taking_turns(graph: Graph, reporter: Reporter) -> Iterator[Turn]:
             notice.start()
             transaction.run(query_text("load/lock")).consume()
             notice.cancel()
+            # On a cluster, this gives the leader's bookmark, so that the reads below see all that the last loader did.
+            commit(graph, ("load/confirm_lock", None, {}))
             yield Turn(graph, transaction)
         finally:
             notice.cancel()
@@ -158,7 +160,6 @@ def switch(turn: Turn, arriving: Sequence[Stored], leaving: Sequence[str] = ()) 
         steps += [("load/clear_network", None, {}), ("load/use_network", None, {"id": network})]
     turn.confirm()
     commit(turn.graph, *steps)
-    time.sleep(LEASE_SECONDS)
 
 
 def _network_in_use(loaded: Mapping[str, KnowledgeBase]) -> str | None:
@@ -178,8 +179,6 @@ def sweep(turn: Turn, reporter: Reporter) -> None:
     """Deletes every load and every file's records that are not in use: what was replaced, and what was cut short."""
     graph = turn.graph
     unused = graph.run("load/unused")
-    if unused:
-        time.sleep(LEASE_SECONDS)  # The loader before this one may have been killed as it waited.
     turn.confirm()
     for load, name, successor in unused:
         if successor:

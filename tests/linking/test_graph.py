@@ -93,14 +93,6 @@ def test_a_long_lived_connection_follows_loads_and_unloads(kb, load, concepts):
         concepts("Zorb", ["changing"])
 
 
-def test_a_load_returns_only_once_every_reader_will_see_it(load, concepts, monkeypatch):
-    for module in ("runtime.snapshots", "loader.store.bookkeeping"):
-        monkeypatch.setattr(f"kbgraph.{module}.LEASE_SECONDS", 4)
-    assert concepts("Zorb", None) == {}
-    load("leased", concept("x:new", "Zorb"))
-    assert concepts("Zorb", None) == {"Zorb": "x:new"}
-
-
 def test_damaged_name_filters_are_rebuilt_from_the_graph(kb, load, starter_home):
     load("small", concept("x:1", "Zorb"))
     expected = kb.link("Zorb", kbs=["small"])

@@ -2,13 +2,16 @@
 
 import json
 import socket
+from contextlib import closing
 
 import neo4j
 import pytest
 
 from kbgraph.common.errors import ServerError
+from kbgraph.cypher import graph as graph_module
 from kbgraph.cypher.connection import browser_url_of, open_graph
-from kbgraph.cypher.failures import check_version
+from kbgraph.cypher.failures import check_version, query_failure
+from kbgraph.cypher.graph import only_reads
 
 
 @pytest.fixture
@@ -58,6 +61,32 @@ def test_a_callers_driver_is_used_and_left_open(graph):
         assert (own.uri, own.password_file, own.run("one")[0]["one"]) == (graph.uri, None, 1)
         own.close()
         driver.verify_connectivity()
+
+
+def test_a_read_declares_read_access(graph, monkeypatch):
+    """Neo4j itself refuses a write in such a transaction."""
+    monkeypatch.setattr(graph_module, "only_reads", lambda query: query == "disguised_write" or only_reads(query))
+    with pytest.raises(ServerError, match="does not allow"):
+        graph.run("disguised_write")
+
+
+def test_a_connection_outlives_a_database_that_was_replaced(graph):
+    with closing(open_graph(uri=graph.uri, password=graph.password_file.read_text())) as own:
+        own.run("one")
+        bookmarks = own._handle.connection.bookmarks
+        assert bookmarks.get_bookmarks()
+        bookmarks.update_bookmarks([], ["FB:of another database"])
+        with pytest.raises(ServerError, match="Run the command again"):
+            own.run("one")
+        assert own.run("one")[0]["one"] == 1
+
+
+def test_a_servers_size_limit_is_named():
+    error = neo4j.exceptions.Neo4jError._hydrate_neo4j(
+        code="Neo.ClientError.Transaction.TransactionHookFailed",
+        message="You have exceeded the logical size limit of 200000 nodes in your database (attempt to add 9 nodes).",
+    )
+    assert "size limit of 200,000 nodes" in str(query_failure(error, "neo4j+s://graphs.example", None, None))
 
 
 def test_a_wrong_password_is_one_line(kbgraph, env):
