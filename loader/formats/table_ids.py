@@ -38,7 +38,7 @@ class RowIds:
         for row in defining:
             if row["id"] and ":" not in row["id"][0]:
                 self._own[row["id"][0]][row.sheet].append(row)
-        self._numbered_apart = self._sheets_numbered_apart({table.title: table.columns for table in tables})
+        self._numbered_apart = self._sheets_numbered_apart({table.title: table.headings for table in tables})
 
     def of(self, row: Row) -> str:
         """The concept that a row is about."""
@@ -53,6 +53,9 @@ class RowIds:
 
     def own(self, text: str, row: Row) -> str | None:
         """The concept of this file that `row` means by an id, if the file defines that id."""
+        if text not in self._own:
+            # pandas writes 17 as 17.0 in a column that has empty cells, as one of parents does.
+            text = text.removesuffix(".0")
         sheets = list(self._own.get(text, ()))
         if not sheets:
             return None
@@ -67,7 +70,7 @@ class RowIds:
         sheet = row.sheet if row.sheet in apart else apart[0]
         return f"{self.prefix}:{sheet.replace(' ', '_')}/{text}"
 
-    def _sheets_numbered_apart(self, columns: dict[str, list[str]]) -> set[str]:
+    def _sheets_numbered_apart(self, headings: dict[str, frozenset[str]]) -> set[str]:
         """The sheets that use one id for different things.
 
         Sheets with the same columns are lists of their own. With other columns, one may be meant to add to the other.
@@ -78,7 +81,7 @@ class RowIds:
             for rows in others:
                 if _name_keys(first) & _name_keys(rows):
                     continue
-                if columns[first[0].sheet] != columns[rows[0].sheet]:
+                if headings[first[0].sheet] != headings[rows[0].sheet]:
                     raise rows[0].refusal(
                         f"The id '{printable(text)}' is '{printable(rows[0]['name'][0])}' here, and "
                         f"'{printable(first[0]['name'][0])}' on the sheet {first[0].sheet!r}. Give each concept an id "

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from kbgraph.loader.identifiers import written_xref
 from kbgraph.loader.inputs.streams import Stream
 
 _SIZE_LIMIT_BYTES = 100_000_000
+# In characters. Cutting a cell to this spares normalising a whole definition to learn that it is no heading.
+_LONGEST_HEADING = 50
 _HEADINGS = {
     "id": "id, concept id, term id, identifier, curie, code, iri, uri",
     "vocabulary id": "cui, umls cui, umls id, mesh id, mesh code",
@@ -36,10 +39,12 @@ _HEADINGS = {
 }
 _SINGLE_VALUED = ("id", "name", "definition", "action", "relation", "source")
 _LIST_SEPARATOR = re.compile(r"[|;\r\n]")
+_SPACE = re.compile(r"[\s\x00-\x1f]+")
 
 
 def _heading_key(heading: str) -> str:
-    return name_key(heading.lower().replace("(s)", "")).rstrip("0123456789 ").replace(" ", "").removesuffix("s")
+    words = heading[:_LONGEST_HEADING].lower().replace("(s)", "")
+    return name_key(words).rstrip("0123456789 ").replace(" ", "").removesuffix("s")
 
 
 _COLUMNS = {_heading_key(heading): column for column, all in _HEADINGS.items() for heading in all.split(", ")}
@@ -63,15 +68,15 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """One sheet of terms or of relations. `columns` gives each column's kind, or "" for one that is not read."""
+    """One sheet of terms or of relations. `headings` are those of the columns that are read, in normalised form."""
 
     title: str
-    columns: list[str]
+    headings: frozenset[str]
     rows: list[Row]
 
     @property
     def holds_relations(self) -> bool:
-        return _are_relations(self.columns)
+        return _are_relations([_COLUMNS[heading] for heading in self.headings])
 
 
 class NoTermsError(InputError):
@@ -93,11 +98,16 @@ def read_tables(stream: Stream) -> list[Table]:
             f"{stream.source.location} has no column of terms. Head one `name` or `synonyms` or, for a table of "
             f"relations, head three `subject`, `relation` and `object`.{sheets[0].doubt if sheets else ''}"
         )
-    return [Table(sheet.title, _columns(sheet.header), list(_rows(stream, sheet))) for sheet in sheets if sheet.score]
+    return [Table(sheet.title, _headings(sheet.header), list(_rows(stream, sheet))) for sheet in sheets if sheet.score]
+
+
+def _headings(cells: list[str]) -> frozenset[str]:
+    return frozenset(map(_heading_key, cells)).intersection(_COLUMNS)
 
 
 def _columns(cells: list[str]) -> list[str]:
-    return [_COLUMNS.get(_heading_key(cell[:50]), "") for cell in cells]
+    """Each cell's kind of column, or the empty string for one that is not read."""
+    return [_COLUMNS.get(_heading_key(cell), "") for cell in cells]
 
 
 def _are_relations(columns: list[str]) -> bool:
@@ -129,7 +139,7 @@ def _rows(stream: Stream, sheet: Sheet) -> Iterator[Row]:
         values: dict[str, list[str]] = defaultdict(list)
         for column, cell in zip(columns, cells, strict=False):
             try:
-                cell = stored_value(cell).strip() if column else ""
+                cell = unicodedata.normalize("NFC", stored_value(cell)).strip() if column else ""
             except InputError as error:
                 raise InputError(f"{place}, line {line}: {error}") from error
             if not cell or (cell in missing and (column not in ("name", "synonyms") or uses[cell] > 1)):
@@ -139,5 +149,5 @@ def _rows(stream: Stream, sheet: Sheet) -> Iterator[Row]:
             elif column == "concept":
                 column = "name"
             parts = [cell] if column in _SINGLE_VALUED else _LIST_SEPARATOR.split(cell)
-            values[column] += filter(None, (" ".join(part.split()) for part in parts))
+            values[column] += filter(None, (_SPACE.sub(" ", part).strip() for part in parts))
         yield Row(sheet.title, line, f"{place}, line {line}", values)

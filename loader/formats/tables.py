@@ -65,7 +65,7 @@ def _ends(row: Row, column: str) -> list[str]:
 
 
 def _blocks(row: Row) -> bool:
-    action = row["action"][0].lower() if row["action"] else "link"
+    action = name_key(row["action"][0]) if row["action"] else "link"
     if action not in ("link", "block"):
         raise row.refusal(
             f"'{printable(row['action'][0])}' is not an action. Write link or block or, if the column means something "

@@ -1,5 +1,7 @@
 """One's own terms, from a spreadsheet."""
 
+import unicodedata
+
 import openpyxl
 import pytest
 
@@ -19,6 +21,9 @@ SAVED = {
     "semicolons": 'ID;Name;Synonyms;Type;Parent\r\n1;Ménière attack;"spins; dizzy spell";SYMPTOM;\r\n'
     "2;Fever, mild;NA|null;;1\r\n;Clinic leaflet;;;\r\n;;;;\r\n",
     "titled": "Terms\n\nExported on Monday,,\n" + CLEAN.replace("\n,", "\n\n,"),
+    "decomposed": unicodedata.normalize(
+        "NFD", CLEAN.replace(",,Ménière attack", ",,1.0").replace("leaflet", "leaflet\0")
+    ),
     "reordered": "Preferred term\tNotes\tSynonym 1\tSynonym 2\tConcept ID\tEntity type\tBroader\n"
     " Ménière attack \tx\tspins\tdizzy spell\t1\tdisorder\nFever, mild\t\tNA\tnull\t2\t\t1\nClinic leaflet",
 }
@@ -47,7 +52,7 @@ def test_a_table_gives_the_same_concepts_however_it_was_saved(library):
     sheet.append([2, "Fever, mild", "NA|null", None, 1])
     sheet.append([None, "Clinic leaflet"])
     workbook.save(library.folder / "terms.xlsx")
-    encodings = {"semicolons": "utf-8", "titled": "utf-8-sig", "reordered": "utf-8"}
+    encodings = {"semicolons": "utf-8", "titled": "utf-8-sig", "decomposed": "utf-8", "reordered": "utf-8"}
     paths = [library.write(f"{way}/terms.csv", text.encode(encodings[way])) for way, text in SAVED.items()]
     for path in [*paths, library.folder / "terms.xlsx"]:
         library.load(path, replace=True)
@@ -123,7 +128,7 @@ def titles(library, name):
 
 
 def test_sheets_that_each_number_their_rows_from_one_are_kept_apart(library):
-    signs, drugs = "id,name,parent\n1,Tech neck,\n2,Text neck,1", "id,name,parent\n1,Zorblax,"
+    signs, drugs = "id,name,parent\n1,Tech neck,\n2,Text neck,1", "name,id,notes,parent\nZorblax,1"
     library.load(write_workbook(library, "mine.xlsx", Signs=signs, Drugs=drugs, More="id,synonym\n2,phone neck"))
     assert titles(library, "mine") == {
         "mine:Signs/1": "Tech neck",
