@@ -1,10 +1,10 @@
 """Joins each term of an ontology to the concept that already stands for its disorder, or makes it a new one.
 
-A term goes to one concept and two concepts are never merged, so no chain of citations can gather several diseases.
+A term goes to one concept, and an id never merges two concepts, so no chain of citations can gather several diseases.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from kbgraph.common.normalise import name_key
 from kbgraph.loader.starter.draft import Draft, Entry, Trust
@@ -18,38 +18,36 @@ _IDENTIFYING = ("MESH:", "DOID:", "HP:", "OMIM:", "UMLS:")
 _OWN_IDS = ("MESH:", "DOID:", "HP:")
 
 
-def add_terms(draft: Draft, terms: Sequence[Term], gene_symbols: frozenset[str]) -> None:
+def add_terms(draft: Draft, terms: Sequence[Term], gene_symbols: frozenset[str], source: str) -> None:
     """Adds one ontology, comparing it only with what was there before."""
     twins = _find_twins(draft, terms)
     for term in terms:
         entry = draft.homes[term.id] = twins.get(term.id) or draft.add(term.id, term.name, (term.semantic_type,))
-        entry.add_xrefs([term.id, *(xref for xref in term.xrefs if not xref.startswith(_OWN_IDS))])
-        entry.citations += tuple(xref for xref in term.xrefs if xref.startswith(("DOID:", "HP:")))
+        known = tuple(f"{prefix}:" for prefix in ("OMIM", "UMLS") if entry.cites(prefix))
+        entry.citations += tuple(xref for xref in term.xrefs if not xref.startswith(("MESH:", *known)))
+        entry.add_xrefs([term.id, *_equivalents(term)])
+        entry.icd_citations += tuple(xref.partition(":")[2] for xref in term.xrefs if xref.startswith("ICD10CM:"))
+        entry.definition = entry.definition or term.definition
         draft.add_names(entry, clean_synonyms([term.name], term, frozenset()), Trust.LABEL)
         draft.add_names(entry, clean_synonyms(without_permutations(term.synonyms), term, gene_symbols), Trust.SYNONYM)
         draft.add_names(entry, clean_synonyms(term.loose_synonyms, term, gene_symbols), Trust.LOOSE)
-        draft.relations.extend((term.id, predicate, other) for predicate, other in term.relations)
+        for predicate, other in term.relations:
+            draft.relate(term.id, predicate, other, source)
 
 
-def add_symptoms(draft: Draft, symptoms: Iterable[tuple[str, str]]) -> None:
-    """Relates diseases, given by an id that exactly one concept cites, to HPO terms."""
-    holders = _holders(draft)
-    for disease, symptom in symptoms:
-        if len(diseases := holders.get(disease, [])) == 1 and symptom in draft.homes:
-            draft.relations.append((diseases[0].id, "SYMPTOM", draft.homes[symptom].id))
-
-
-def _holders(draft: Draft) -> dict[str, list[Entry]]:
-    holders = defaultdict(list)
-    for entry in draft.entries.values():
-        if entry.type == "disorder":
-            for id_ in {entry.id, *entry.xrefs, *entry.citations}:
-                holders[id_].append(entry)
-    return holders
+def _equivalents(term: Term) -> list[str]:
+    """The cited ids that mean what the term does. Several ICD codes are its parts, and so are several of DO's ids."""
+    counts = Counter(xref.partition(":")[0] for xref in term.xrefs)
+    return [
+        xref
+        for xref in term.xrefs
+        if not xref.startswith((*_OWN_IDS, "ICD10CM:")) and "-" not in xref
+        if counts[xref.partition(":")[0]] == 1 or not (xref.startswith("ICD") or term.id.startswith("DOID:"))
+    ]
 
 
 def _find_twins(draft: Draft, terms: Sequence[Term]) -> dict[str, Entry]:
-    holders = _holders(draft)
+    holders = draft.holders("disorder")
     citations = Counter(xref for term in terms for xref in {term.id, *term.xrefs})
     twins: dict[str, Entry] = {}
     claims: dict[Entry, list[str]] = defaultdict(list)
@@ -82,7 +80,7 @@ def _by_id(term: Term, ids: Sequence[str], holders: dict[str, list[Entry]], cita
         if len(own) == 1 and citations[own[0]] == 1 and len(found := holders.get(own[0], [])) == 1:
             # HPO cites the inherited disease that a finding is typical of, but to have the finding is not to have that.
             is_finding = term.id.startswith("HP:") and term.id not in found[0].citations
-            if not (is_finding and any(xref.startswith("OMIM:") for xref in found[0].xrefs)):
+            if not (is_finding and any(id_.startswith("OMIM:") for id_ in found[0].citations)):
                 return found[0]
     return None
 

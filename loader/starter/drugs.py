@@ -5,27 +5,20 @@ import pickle
 import re
 from collections import defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
 from zipfile import ZipFile
 
 from kbgraph.common.normalise import name_key
-from kbgraph.loader.starter.draft import Draft, Entry, Trust
-from kbgraph.loader.starter.names import is_writable
+from kbgraph.loader.starter.draft import CHEMICALS, Draft, Entry, Trust, own_id
+from kbgraph.loader.starter.names import is_writable, without_form
+from kbgraph.loader.starter.pages import MEDLINEPLUS
+from kbgraph.loader.starter.products import Products
+from kbgraph.loader.starter.salts import COMMON_SALTS
+from kbgraph.loader.starter.sources import DRUG_LIST
 
-_CHEMICALS = ("drug", "substance", "gene")
 _MADE_BY_THE_BODY_OR_FOUND_IN_NATURE = {"T114", "T123", "T125", "T126", "T131", "T167", "T168", "T196", "T197", "T122"}
-_SALTS = (
-    *("acetate", "besylate", "bitartrate", "bromide", "calcium", "citrate", "dimesylate", "fumarate", "hydrobromide"),
-    *("hydrochloride", "maleate", "mesylate", "phosphate", "potassium", "sodium", "succinate", "sulfate", "tartrate"),
-)
-_FORMS = (
-    "patch|buccal|sublingual|vaginal|nasal|gel|gum|otic|implant|inhalers?|lozenges|intravesical|subcutaneous|"
-    "intramuscular|transdermal|topical|ophthalmic|rectal|suppository|injections?|tablets?|spray|cream|ointment|"
-    "inhalation|urogenital|eye drops|solution|suspension|powder"
-)
-_FORM = re.compile(rf"(?i)\s\(.*?\)|(?:\s(?:{_FORMS}))+$|(?<=mab|tin|can|gol|ase|ept|tim|inA)-[a-z]{{4}}\b")
 _ALLERGENS = ("DB10340", "DB11050")  # DrugBank numbered the foods and pollens of allergy tests in one run.
 _INGREDIENT_BREAK = re.compile(r",? and |, |/")
 _COINED_NAME = re.compile(r"[A-Za-z]{5,}( [a-z]+)?")
@@ -40,6 +33,7 @@ class Drug:
     drugbank_id: str
     in_use: bool
     action: str
+    medlineplus_id: str
 
 
 class _DataUnpickler(pickle.Unpickler):
@@ -59,18 +53,19 @@ def read_drugs(wheel: Path) -> list[Drug]:
             variants[generic].append(variant)
     return [
         Drug(
-            _FORM.sub("", data["name"].strip()).strip(),
+            without_form(data["name"].strip()).strip(),
             tuple(variants[generic]),
             data.get("drugbank_id", ""),
             in_use=not data.keys().isdisjoint(("medline_plus_id", "nhs_url", "wikipedia_url")),
             action=f"MESH:{data.get('mesh_id')}",
+            medlineplus_id=data.get("medline_plus_id", ""),
         )
         for generic, data in lists["drug_canonical_to_data"].items()
-        if "name" in data
+        if "name" in data and not data["name"].startswith("Template:")
     ]
 
 
-def add_drugs(draft: Draft, drugs: Sequence[Drug], not_medical: Container[str]) -> None:
+def add_drugs(draft: Draft, products: Products, drugs: Sequence[Drug], not_medical: Container[str]) -> None:
     """Adds single drugs, then combinations of them. `not_medical` holds the plants and animals of allergy tests."""
     generics = {name_key(drug.name) for drug in drugs}
     combinations = []
@@ -83,7 +78,13 @@ def add_drugs(draft: Draft, drugs: Sequence[Drug], not_medical: Container[str]) 
             combinations.append(drug)
         elif entry := _twin(draft, drug, generics) or _new_drug(draft, drug, not_medical):
             _join(draft, entry, drug)
-    _add_combinations(draft, combinations)
+    products.add_mesh_combinations()
+    for drug in combinations:
+        parts = _INGREDIENT_BREAK.split(drug.name)
+        if product := products.add_listed_combination(parts, _id(drug)):
+            _join(draft, product, replace(drug, name="/".join(parts)))
+        else:
+            _join(draft, draft.entries.get(_id(drug)) or draft.add(_id(drug), drug.name, ("T121",)), drug)
 
 
 def _twin(draft: Draft, drug: Drug, generics: Container[str]) -> Entry | None:
@@ -93,9 +94,9 @@ def _twin(draft: Draft, drug: Drug, generics: Container[str]) -> Entry | None:
     # MeSH may head a drug with its salt, without it, or with its American name, which the list gives as a variant.
     base, _, last_word = key.rpartition(" ")
     for keys in (
-        [f"{key} {salt}" for salt in _SALTS],
+        [f"{key} {salt}" for salt in COMMON_SALTS],
         [other for other in map(name_key, drug.variants) if other.startswith(f"{key} ") or other not in generics],
-        [base] if last_word in _SALTS and base in generics else [],
+        [base] if last_word in COMMON_SALTS and base in generics else [],
     ):
         found = {entry for other in keys for entry in draft.named(other, Trust.PREFERRED) if _is_compound(entry)}
         if len(found) == 1:
@@ -104,7 +105,7 @@ def _twin(draft: Draft, drug: Drug, generics: Container[str]) -> Entry | None:
 
 
 def _is_compound(entry: Entry) -> bool:
-    return entry.id.startswith("MESH:") and entry.type in _CHEMICALS and "T196" not in entry.semantic_types
+    return entry.id.startswith("MESH:") and entry.type in CHEMICALS and "T196" not in entry.semantic_types
 
 
 def _new_drug(draft: Draft, drug: Drug, not_medical: Container[str]) -> Entry | None:
@@ -118,11 +119,11 @@ def _new_drug(draft: Draft, drug: Drug, not_medical: Container[str]) -> Entry | 
 
 
 def _id(drug: Drug) -> str:
-    return f"DRUGBANK:{drug.drugbank_id}" if drug.drugbank_id else "DRUG:" + re.sub(r"\W+", "_", drug.name.lower())
+    return f"DRUGBANK:{drug.drugbank_id}" if drug.drugbank_id else own_id("DRUG", drug.name)
 
 
 def _join(draft: Draft, entry: Entry, drug: Drug) -> None:
-    if entry.type not in _CHEMICALS:
+    if entry.type not in CHEMICALS:
         return
     # The list's `mesh_id` is the drug's own for some drugs, and that of its pharmacological action for the rest.
     action = draft.entries.get(drug.action)
@@ -131,14 +132,16 @@ def _join(draft: Draft, entry: Entry, drug: Drug) -> None:
     if entry.type != "drug" and (drug.in_use or (not natural and _is_medicine(entry, drug, acts))):
         entry.semantic_types += ("T121",)
     if action and acts:
-        draft.relations.append((entry.id, "HAS_ACTION", action.id))
+        draft.relate(entry.id, "HAS_ACTION", action.id, DRUG_LIST)
         if "T195" in action.semantic_types and entry.type == "drug":
             entry.semantic_types = tuple(dict.fromkeys(tui.replace("T121", "T195") for tui in entry.semantic_types))
+    if drug.medlineplus_id and not entry.url:
+        entry.url = f"{MEDLINEPLUS}druginfo/meds/{drug.medlineplus_id}.html"
     if drug.drugbank_id:
         entry.add_xrefs([_id(drug)])
     draft.add_names(entry, [drug.name], Trust.LABEL)
     # Variants with a comma are MeSH's index forms, and those with an accent are in other languages.
-    names = [_FORM.sub("", name) for name in drug.variants if name.isascii() and not re.search(", | and ", name)]
+    names = [without_form(name) for name in drug.variants if name.isascii() and not re.search(", | and ", name)]
     draft.add_names(entry, map(_recase, names), Trust.SYNONYM)
     if drug.in_use:  # A brand or a salt may have a MeSH record of its own.
         for other in (other for name in names for other in draft.named(name_key(name), Trust.PREFERRED)):
@@ -157,34 +160,3 @@ def _recase(variant: str) -> str:
     return (
         variant.upper() if len(variant) <= 3 or (len(variant) <= 5 and not re.search("[aeiouy]", variant)) else variant
     )
-
-
-def _add_combinations(draft: Draft, drugs: Sequence[Drug]) -> None:
-    """One concept for each set of ingredients. None is named "A and B", which is how people list two drugs."""
-    products: dict[frozenset[str], Entry] = {}
-    for entry in draft.entries.values():
-        if entry.type == "drug" and entry.id.startswith("MESH:"):
-            parts = re.split(r" ?[,/-] ?| and ", re.sub(r"(?i),? (drug )?combination$", "", entry.name))
-            if ingredients := _ingredients(draft, parts):
-                _name_product(draft, products.setdefault(frozenset(ingredients), entry), parts, ingredients)
-    for drug in drugs:
-        parts = _INGREDIENT_BREAK.split(drug.name)
-        ingredients = _ingredients(draft, parts)
-        name = "/".join(parts) if ingredients else drug.name
-        product = products.get(frozenset(ingredients)) or draft.entries.get(_id(drug))
-        product = product or draft.add(_id(drug), name, ("T121",))
-        if ingredients:
-            _name_product(draft, products.setdefault(frozenset(ingredients), product), parts, ingredients)
-        _join(draft, product, Drug(name, drug.variants, drug.drugbank_id, drug.in_use, drug.action))
-
-
-def _ingredients(draft: Draft, parts: Sequence[str]) -> list[str]:
-    """The id of each part, or nothing unless every part is one chemical."""
-    found = [draft.named(name_key(part), Trust.SYNONYM) for part in parts]
-    known = len(parts) > 1 and all(len(entries) == 1 and entries[0].type in _CHEMICALS for entries in found)
-    return [entries[0].id for entries in found] if known else []
-
-
-def _name_product(draft: Draft, product: Entry, parts: Sequence[str], ingredients: Sequence[str]) -> None:
-    draft.add_names(product, ["/".join(parts), "/".join(reversed(parts))], Trust.SYNONYM)
-    draft.relations.extend((product.id, "HAS_INGREDIENT", ingredient) for ingredient in ingredients)

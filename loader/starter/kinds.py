@@ -16,7 +16,7 @@ def name_records(draft: Draft, entry: Entry, everyday: Container[str]) -> Iterat
     for key, (name, trust) in entry.names.items():
         if trust is Trust.PREFERRED:
             yield Name(entry.id, name, "preferred")
-        elif trust is Trust.LAY:
+        elif trust is Trust.LAY or (trust is Trust.LABEL and entry.id.startswith("HGNC:") and key not in everyday):
             yield Name(entry.id, name, "synonym")
         elif key in everyday or (_CODE.fullmatch(key) and not (entry.is_descriptor and trust is Trust.ENTRY_TERM)):
             continue

@@ -7,6 +7,12 @@ _LONGEST_NAME = 90
 _SYSTEMATIC = re.compile(r"\d'*,\d'*-[a-zA-Z(].*\d-|\)-\w.*\d-|\(\d*[RSEZ+-]\b[^ ]*\)-|\d-\(|[\[\]{}=]|-$|^\.")
 _ACRONYM = re.compile(r"[A-Z][A-Z0-9]{1,7}")
 _LINKING_WORDS = {"of", "the", "and", "with", "to", "in"}
+_FORMS = (
+    "patch|buccal|sublingual|vaginal|nasal|gel|gum|otic|implant|inhalers?|lozenges|intravesical|subcutaneous|"
+    "intramuscular|transdermal|topical|ophthalmic|rectal|suppository|injections?|tablets?|spray|cream|ointment|"
+    "inhalation|urogenital|eye drops|solution|suspension|powder"
+)
+_FORM = re.compile(rf"(?i)\s\((?!\d+\)).*?\)|(?:\s(?:{_FORMS}))+$|(?<=mab|tin|can|gol|ase|ept|tim|inA)-[a-z]{{4}}\b")
 _TRAILS_THE_HEAD = re.compile(r"(?i)(type|group|stage|grade|class|with|without|due|and|or|in)\b|\d+[a-z]?$|[ivx]+$")
 
 
@@ -19,6 +25,11 @@ def is_writable(name: str) -> bool:
 
 def is_acronym(name: str) -> bool:
     return _ACRONYM.fullmatch(name) is not None
+
+
+def without_form(name: str) -> str:
+    """A drug's name without its dose form, an aside in brackets or a biosimilar's suffix. "Vitamin B(12)" is whole."""
+    return _FORM.sub("", name)
 
 
 def natural_order(name: str) -> str:

@@ -5,7 +5,7 @@ Our copy of MeSH holds only the terms closest to each heading, so "Breast Cancer
 
 from collections.abc import Iterator
 
-from kbgraph.common.normalise import name_key
+from kbgraph.common.normalise import WORD, name_key, word_key
 from kbgraph.loader.starter.draft import Draft, Trust
 from kbgraph.loader.starter.names import embedded_acronyms
 from kbgraph.loader.starter.sources import read_table
@@ -21,11 +21,31 @@ _SWAPS = {
 _ADJECTIVE_ENDINGS = (("tension", "tensive"), ("emia", "emic"), ("phrenia", "phrenic"), ("penia", "penic"))
 
 
-def add_lay_names(draft: Draft) -> None:
-    """Gives each row's names to the concept that it names first, if that concept is there yet."""
+def add_lay_names(draft: Draft) -> list[str]:
+    """Gives each row's names to the concept that it names first, and returns those that are not there yet."""
+    missing = []
     for heading, names in read_table("lay_names.tsv"):
-        for entry in draft.named(name_key(heading), Trust.PREFERRED):
+        if entry := draft.preferred(heading):
             draft.add_names(entry, names.split("|"), Trust.LAY)
+        else:
+            missing.append(heading)
+    return missing
+
+
+def remove_wrong_names(draft: Draft) -> None:
+    """Drops the synonyms that our table lists, and corrects the sources' typos, which would pass for known words."""
+    for heading, names in read_table("wrong_names.tsv"):
+        if entry := draft.require(heading):
+            for key in entry.names.keys() & map(name_key, names.split("|")):
+                draft.remove_name(entry, key)
+    typos = {name_key(typo): word for word, found in read_table("typos.tsv") for typo in found.split("|")}
+    for entry in draft.entries.values():
+        for key in [key for key in entry.names if not typos.keys().isdisjoint(key.split())]:
+            name, trust = entry.names[key]
+            draft.remove_name(entry, key)
+            corrected = WORD.sub(lambda word: typos.get(word_key(word[0]), word[0]), name)
+            entry.name = corrected if trust is Trust.PREFERRED else entry.name
+            draft.add_names(entry, [corrected], trust)
 
 
 def add_variants(draft: Draft) -> None:

@@ -1,10 +1,13 @@
 from collections import defaultdict
 
 import pytest
+from small_wheels import write_tables, write_wheel
 
 from kbgraph.common.normalise import name_key
 from kbgraph.common.vocabulary import NAME_KINDS
 from kbgraph.loader.records import Concept, Name, Relation
+from kbgraph.loader.starter import sources
+from kbgraph.loader.starter.build import build_records
 
 
 class Built:
@@ -36,3 +39,17 @@ class Built:
 @pytest.fixture(scope="session")
 def arrange():
     return Built
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch):
+    """Builds from small sources. `tables` maps a table's name to its rows; the others hold only their rules."""
+
+    def build(tables=None, **contents):
+        write_tables(tmp_path / "tables", sources.TABLES, tables or {})
+        write_wheel(tmp_path / "all.whl", **contents)
+        with monkeypatch.context() as patch:
+            patch.setattr(sources, "TABLES", tmp_path / "tables")
+            return Built(build_records(sources.Archives(*[tmp_path / "all.whl"] * len(sources.WHEELS))))
+
+    return build
