@@ -10,10 +10,11 @@ from kbgraph.common.normalise import name_key
 from kbgraph.loader.starter.draft import Draft, Entry, Trust
 from kbgraph.loader.starter.names import is_acronym, without_permutations
 from kbgraph.loader.starter.ontologies import Term
+from kbgraph.loader.starter.sources import MODEL, read_table
 from kbgraph.loader.starter.synonyms import clean_synonyms
 
 # ICD codes are missing on purpose: one code covers several diseases.
-_IDENTIFYING = ("MESH:", "DOID:", "HP:", "OMIM:", "UMLS:")
+_IDENTIFYING = ("DOID:", "HP:", "MESH:", "OMIM:", "UMLS:")
 # A concept shows an id of the starter's own sources only when that very record was joined to it.
 _OWN_IDS = ("MESH:", "DOID:", "HP:")
 
@@ -21,6 +22,7 @@ _OWN_IDS = ("MESH:", "DOID:", "HP:")
 def add_terms(draft: Draft, terms: Sequence[Term], gene_symbols: frozenset[str], source: str) -> None:
     """Adds one ontology, comparing it only with what was there before."""
     twins = _find_twins(draft, terms)
+    _undo_wrong_joins(draft, terms, twins)
     for term in terms:
         entry = draft.homes[term.id] = twins.get(term.id) or draft.add(term.id, term.name, (term.semantic_type,))
         known = tuple(f"{prefix}:" for prefix in ("OMIM", "UMLS") if entry.cites(prefix))
@@ -33,6 +35,15 @@ def add_terms(draft: Draft, terms: Sequence[Term], gene_symbols: frozenset[str],
         draft.add_names(entry, clean_synonyms(term.loose_synonyms, term, gene_symbols), Trust.LOOSE)
         for predicate, other in term.relations:
             draft.relate(term.id, predicate, other, source)
+
+
+def _undo_wrong_joins(draft: Draft, terms: Sequence[Term], twins: dict[str, Entry]) -> None:
+    wrong = {(label.lower(), concept): bool(is_kind) for label, concept, *is_kind in read_table("wrong_joins.tsv")}
+    for term in terms:
+        if term.id in twins and (pair := (term.name.lower(), twins[term.id].name)) in wrong:
+            twin = twins.pop(term.id)
+            if wrong[pair]:
+                draft.relate(term.id, "IS_A", twin.id, MODEL)
 
 
 def _equivalents(term: Term) -> list[str]:

@@ -4,7 +4,7 @@ and its complications, an organ and its parts, or a drug and its derivatives. Th
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from kbgraph.common.normalise import name_key, singular
 from kbgraph.loader.starter.draft import Draft, Edge, Entry, Trust
@@ -16,6 +16,9 @@ Parents = Mapping[Entry, Sequence[Entry]]
 # Where sources disagree on which of two concepts is the broader, the earlier one wins.
 _PRECEDENCE = (MODEL, MESH, MONDO, HPO, DOID)
 _TRUE_TREES = ("organism", "procedure", "diagnostic", "device")
+# Mondo puts a disease under these if one rare form of it is inherited, as with cataract and acne.
+_INHERITED = ("MESH:D030342", "MESH:D012873")
+_MALIGNANT = re.compile(r"\b(cancer|malignant)\b")
 _CLASS_WORD = re.compile(r"Acids|Agents|Compounds|Derivatives|Diseases|Disorders|Neoplasms|Infections")
 
 
@@ -28,11 +31,10 @@ def sort_hierarchy(draft: Draft, edges: Sequence[Edge]) -> tuple[list[Edge], Par
     }
     stated = [edge for edge in edges if edge.predicate == "IS_A"]
     stated.sort(key=lambda edge: _PRECEDENCE.index(edge.source))
-    allowed = [edge for edge in stated if (edge.subject, edge.object) not in denied]
+    in_mesh = _parents(edge for edge in stated if edge.source == MESH)
+    allowed = [edge for edge in stated if (edge.subject, edge.object) not in denied and not _overreaches(edge, in_mesh)]
     trusted = {edge for edge in allowed if edge.source != MESH and not _is_second_opinion(edge)}
-    in_ontologies = defaultdict(list)
-    for edge in trusted:
-        in_ontologies[edge.subject].append(edge.object)
+    in_ontologies = _parents(trusted)
     parents: dict[Entry, list[Entry]] = {}
     have_children = set()
     for edge in allowed:
@@ -59,6 +61,23 @@ def levels(entry: Entry, parents: Parents) -> Iterator[list[Entry]]:
 
 def ancestors(entry: Entry, parents: Parents) -> set[Entry]:
     return {ancestor for level in levels(entry, parents) for ancestor in level}
+
+
+def _parents(edges: Iterable[Edge]) -> Parents:
+    parents = defaultdict(list)
+    for edge in edges:
+        parents[edge.subject].append(edge.object)
+    return parents
+
+
+def _overreaches(edge: Edge, in_mesh: Parents) -> bool:
+    """Whether an ontology says of a whole MeSH heading what holds only for its inherited or its malignant kinds."""
+    child, parent = edge.subject, edge.object
+    if not child.is_descriptor or edge.source in (MESH, MODEL):
+        return False
+    if parent.id in _INHERITED:
+        return parent not in ancestors(child, in_mesh)
+    return "Neoplasms" in child.name and _MALIGNANT.search(parent.name) is not None
 
 
 def _is_second_opinion(edge: Edge) -> bool:

@@ -82,3 +82,6 @@ def add_facts(draft: Draft) -> None:
     for subject, predicate, objects in read_table("facts.tsv"):
         for object_ in objects.split("|"):
             draft.relate_names(subject, predicate, object_, MODEL)
+    for parent, children in read_table("kinds.tsv"):
+        for child in children.split("|"):
+            draft.relate_names(child, "IS_A", parent, MODEL)
