@@ -63,29 +63,29 @@ def _head(name: str) -> str:
 
 
 def id_type(id: str) -> str | None:
-    """For a well-known class, or a term of an ontology that is all of one type."""
+    """The type of a well-known class, or of a term of an ontology that is all of one type."""
     return _CLASSES.get(id, _ONTOLOGIES.get(id.partition(":")[0]))
 
 
 def class_type(id: str, label: str) -> str | None:
-    """For a class of an encyclopedia, whose tests may be nuclear and whose organisms may be generals."""
+    """The type of an encyclopedia's class. Only words for diseases count in its name, as a "test" may be nuclear."""
     if (known := id_type(id)) is not None:
         return known
     return "disorder" if _head(label or " ".join(local_words(id))) in _DISEASE_HEADS else None
 
 
 def own_class_type(id: str, label: str) -> str | None:
-    """For a class of one's own vocabulary, whose name can be taken in its medical sense."""
+    """The type of a class of a user's vocabulary, whose name can be taken in its medical sense."""
     name = label or " ".join(local_words(id))
     return None if id.startswith(_ENCYCLOPEDIC) else "" if _head(name) in _EVERYDAY else name_type(name)
 
 
 def is_general_class(id: str) -> bool:
-    """Whether a class that is not medical shows that its members are not. YAGO's are too loose to."""
+    """Whether this class alone decides its members' type, medical or not. YAGO's classes are too loose for that."""
     return id.startswith(("dbo:", "schema:", "foaf:")) and id not in _UNDECIDED
 
 
 def name_type(name: str) -> str | None:
-    """For a term of one's own vocabulary, or a heading above it, by its head noun."""
+    """The type that the head noun of a name suggests, for a term or heading of a user's vocabulary."""
     head = _head(name)
     return _HEADS.get(head) or next((type for ending, type in _ENDINGS.items() if head.endswith(ending)), None)

@@ -58,7 +58,7 @@ def load_files(
 def _default_names(
     sources: Sequence[Source], read: Sequence[tuple[Part, FileReport]], stored: Mapping[str, Stored]
 ) -> list[str]:
-    """DBpedia and UMLS go by their own names. Another file goes where it went before, or else by its name."""
+    """The knowledge base for each file: `dbpedia` or `umls`, else the one that it went to before, else its own name."""
     parts = [(name, part) for name, kb in sorted(stored.items()) for part in kb.parts]
     by_location = {part.location: name for name, part in parts}
     by_digest = {part.digest: name for name, part in parts if part.records}

@@ -1,4 +1,4 @@
-"""IRIs and codes become CURIEs, spelled one way, so that an id meets itself across files and knowledge bases."""
+"""IRIs and codes become CURIEs, spelled one way, so that one id can be matched across files and knowledge bases."""
 
 import re
 from functools import lru_cache
@@ -94,7 +94,7 @@ def xref(vocabulary: str, code: str) -> str | None:
 
 
 def written_xref(text: str) -> str | None:
-    """`xref` for an id as people write it: `MSH:D001249`, an IRI, or a bare CUI or MeSH id."""
+    """The CURIE of a well-known vocabulary's id as people write it: `MSH:D001249`, an IRI, or a bare CUI or MeSH id."""
     text = curie(text.strip())
     vocabulary, colon, code = text.partition(":")
     if not colon:

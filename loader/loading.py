@@ -122,9 +122,9 @@ def was_unloaded(graph: Graph, name: str) -> bool:
 
 
 def upgrade(graph: Graph, knowledge_bases: Iterable[KnowledgeBase], reporter: Reporter = SILENT) -> bool:
-    """Builds again, from the records in the graph, any of these that another kbgraph keyed or laid out otherwise.
+    """Rebuilds those knowledge bases that have an older format or normalisation, from the records kept in the graph.
 
-    Tells whether any was due, in which case the catalogue must be read again.
+    Returns whether there were any, in which case the catalogue must be read again.
     """
     due = {kb.name for kb in knowledge_bases if _is_stale(kb)}
     if not due:

@@ -15,7 +15,7 @@ _METATHESAURUS = ("MRCONSO", "MRSTY", "MRREL", "MRDEF")
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """One file's share of a knowledge base.
+    """One file of a knowledge base.
 
     A part replaces any other in its `slot`: its location, or for UMLS its table. `digest` covers the content and the
     options it was read with. `records` is the id under which its facts are kept, or empty if it has none. `family`
@@ -48,7 +48,7 @@ def only_tables(parts: Sequence[Part]) -> bool:
 
 
 def check_name(name: str) -> str:
-    """The name, if files may be loaded under it."""
+    """Returns the name, or raises `InputError` if files may not be loaded under it."""
     if name.lower() == STARTER:
         raise InputError("The name `starter` belongs to the built-in knowledge base. Choose another with --name.")
     if not name or name != name.strip() or not name.isprintable() or len(name) > 200:

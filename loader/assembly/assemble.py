@@ -148,7 +148,7 @@ def _changed(tables: Tables, statement: str) -> bool:
 
 
 def _follow_redirects(tables: Tables) -> None:
-    """Each redirect gets the page at the end of its chain. One that ends in a loop is no redirect."""
+    """Points each redirect at the page at the end of its chain, and drops those that end in a loop."""
     tables.execute(
         "CREATE TABLE redirects AS SELECT subject AS page, object AS target FROM facts "
         "WHERE role = 'redirect' AND subject <> object "
@@ -163,7 +163,7 @@ def _follow_redirects(tables: Tables) -> None:
 
 
 def _inherit(tables: Tables, types: str, hierarchy: str) -> None:
-    """Gives all that has no type that of its nearest typed ancestor."""
+    """Gives each untyped concept or class the type of its nearest typed ancestor."""
     step = f"""INSERT INTO {types} SELECT child, best(type) FROM {hierarchy} JOIN {types} ON key = parent
                WHERE child NOT IN (SELECT key FROM {types}) GROUP BY child"""
     while _changed(tables, step):

@@ -35,7 +35,7 @@ class Block:
 
 
 class Stream:
-    """One reading of one source. It owns the digest of the content, and the tally of good and bad lines."""
+    """Reads one source once, and keeps the digest of its content and the counts of its good and bad lines."""
 
     def __init__(self, source: Source, strict: bool, advance: Callable[[int], None]) -> None:
         self.source = source
@@ -133,7 +133,7 @@ class Stream:
 
 
 def printable(text: str) -> str:
-    """A piece of a file made fit for a one-line message."""
+    """Shortens and escapes a piece of a file, so that it can stand in a one-line message."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text[:300]).rstrip(".")
 
 

@@ -55,8 +55,10 @@ class Sense(NamedTuple):
 
 @dataclass(slots=True)
 class Unresolved:
-    """What a table refers to and could not be found: unknown ids and names, names of several concepts, and codes that
-    look like MeSH's or UMLS's but were taken for the user's own."""
+    """What a table refers to that could not be found.
+
+    `ambiguous` holds names of several concepts. `own_codes` look like MeSH's or UMLS's, but were taken as the user's.
+    """
 
     unknown: list[str] = field(default_factory=list)
     ambiguous: list[str] = field(default_factory=list)

@@ -41,7 +41,7 @@ class Plan:
 
 
 class Builder:
-    """Owns one turn at loading: the lock, a scratch folder, and the view of the graph that they protect."""
+    """Builds and publishes knowledge bases while this client holds the loaders' lock. `work` is a scratch folder."""
 
     def __init__(self, turn: Turn, work: Path, reporter: Reporter) -> None:
         self.work = work
@@ -77,7 +77,7 @@ class Builder:
         bookkeeping.switch(self._turn, [], [name])
 
     def report(self, name: str, old: Stored | None, afresh: bool, files: Sequence[FileReport] = ()) -> LoadReport:
-        """What became of a published knowledge base that was `old` before."""
+        """Reports what became of a knowledge base. `old` is its state before this load, if it existed."""
         if name not in self.stored:
             return LoadReport(name, "not created", 0, 0, 0, 0, tuple(files), ("There were no names to load.",))
         new = self.stored[name].entry
@@ -168,7 +168,7 @@ def _joined(values: Iterator[str]) -> str:
 
 @contextmanager
 def building(graph: Graph, reporter: Reporter) -> Iterator[Builder]:
-    """A turn at loading. It begins and ends by clearing away whatever is not in use."""
+    """Takes the loaders' lock and yields a builder. Data that is not in use is deleted before and afterwards."""
     with bookkeeping.taking_turns(graph, reporter) as turn, _scratch_folder(graph) as work:
         builder = Builder(turn, work, reporter)
         bookkeeping.sweep(turn, reporter)
@@ -186,7 +186,10 @@ def building(graph: Graph, reporter: Reporter) -> Iterator[Builder]:
 
 @contextmanager
 def _scratch_folder(graph: Graph) -> Iterator[Path]:
-    """A folder in the home, as the system's temporary folder may be memory. Those of dead loads are deleted."""
+    """Yields a new scratch folder, and deletes those that killed loads left.
+
+    It lies in the home, because the system's temporary folder may be held in memory.
+    """
     root = (graph.password_file.parent if graph.password_file else home_folder()) / "scratch"
     root.mkdir(parents=True, exist_ok=True)
     with FileLock(root / "lock"):

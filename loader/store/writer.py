@@ -113,7 +113,7 @@ def _write_concepts(turn: Turn, tables: Tables, load: str, kb: str, total: int, 
 
 
 def _name_batches(tables: Tables) -> Iterator[Columns]:
-    """Each key once, with the bounds of its rows in the other columns. No key is parted between two batches."""
+    """Yields batches that list each key once, with the bounds of its rows in the other columns. No key is split."""
 
     def columns(rows: pa.RecordBatch) -> Columns:
         runs = pc.run_end_encode(rows["key"])
