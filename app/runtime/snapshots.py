@@ -3,12 +3,13 @@
 import hashlib
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
-from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
+from kbgraph.cypher.catalogue import KnowledgeBase, on_one_state
 from kbgraph.cypher.graph import Graph
 from kbgraph.cypher.snapshot import Snapshot, StaleSnapshotError
 from kbgraph.linker.pipeline import Linker
@@ -38,7 +39,7 @@ class Snapshots:
         with self._lock:
             while True:
                 if self._snapshot is None or selection not in self._known:
-                    catalogue = self._prepare(selection)
+                    catalogue = on_one_state(self._graph, partial(self._prepare, selection))
                     if self._snapshot is None or self._snapshot.catalogue != catalogue:
                         self._known, self._snapshot = {}, Snapshot(self._graph, catalogue)
                 try:
@@ -52,10 +53,9 @@ class Snapshots:
     def forget(self) -> None:
         self._known, self._snapshot = {}, None
 
-    def _prepare(self, selection: Selection) -> list[KnowledgeBase]:
-        """Upgrade what an older kbgraph stored, load the starter if it is wanted, and return the catalogue."""
+    def _prepare(self, selection: Selection, catalogue: list[KnowledgeBase]) -> list[KnowledgeBase]:
+        """Upgrade what an older kbgraph stored, load the starter if it is wanted, and hand back the catalogue."""
         graph = self._graph
-        catalogue = knowledge_bases(graph)
         names = {kb.name for kb in catalogue}
         if unknown := [name for name in selection or () if name not in names | {STARTER}]:
             loaded = ", ".join(sorted(names)) or "none"
@@ -67,7 +67,7 @@ class Snapshots:
             recipe = next((kb.recipe for kb in catalogue if kb.name == STARTER), None)
             if recipe != RECIPE and (STARTER in names or selection or not was_unloaded(graph, STARTER)):
                 load_starter(graph, self._reporter)
-        return knowledge_bases(graph)
+        return catalogue
 
     def _open(self, snapshot: Snapshot, selection: Selection) -> Linker:
         used = [kb for kb in snapshot.catalogue if selection is None or kb.name in selection]

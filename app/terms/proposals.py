@@ -23,12 +23,18 @@ _LEAST_LIKENESS = 0.5
 _LEAST_LETTERS = 0.75
 
 
+def _keys_matching(connection: Connection, load: str, search: str) -> list[str]:
+    [row] = connection.graph.run("link/search_names", load, searches=[search], limit=_HITS)
+    [keys] = row["keys"]
+    return keys
+
+
 def _spelled_alike(connection: Connection, key: str, kbs: Sequence[str] | None) -> list[Match]:
     """A term may share no whole word with the name that it is nearest to."""
     # A key holds lower-case letters and digits alone, so none of it is Lucene's syntax.
     search = " ".join(f"{word}~2 {word[:_STEM]}*" for word in key.split() if len(word) >= _STEM)
     used = [kb for kb in connection.knowledge_bases() if search and (not kbs or kb.name in kbs)]
-    found = (connection.graph.run("link/search_names", kb.load, searches=[search], limit=_HITS)[0][0][0] for kb in used)
+    found = (_keys_matching(connection, kb.load, search) for kb in used)
     names = sorted(name for of_kb in found for name in of_kb if len(name.split()) <= LONGEST_NAME)
     return connection.lookup(max(names, key=lambda name: fuzz.ratio(key, name)), kbs=kbs) if names else []
 
