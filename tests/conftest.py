@@ -17,6 +17,8 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, metavar="PATH", help="also run tests/reference, on the data in this folder")
+    help = "a stopped home that holds only the starter, which the docs' examples copy to save building it"
+    parser.addoption("--starter-home", type=Path, metavar="PATH", help=help)
 
 
 def pytest_ignore_collect(collection_path, config):

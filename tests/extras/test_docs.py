@@ -61,8 +61,10 @@ def made_up_files():
 
 
 @pytest.fixture(scope="module")
-def environment(tmp_path_factory):
+def environment(tmp_path_factory, request):
     home = tmp_path_factory.mktemp("docs-home")
+    if built := request.config.getoption("--starter-home"):
+        shutil.copytree(built, home, dirs_exist_ok=True)
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     yield os.environ | {"KBGRAPH_HOME": str(home), "PATH": path, "BROWSER": "true", "SPARK_LOCAL_IP": "127.0.0.1"}
     LocalServer(home).stop()
