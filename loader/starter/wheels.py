@@ -106,6 +106,11 @@ def _failure(wheel: Wheel, folder: Path, output: str) -> DownloadError:
         return _cannot_store(folder, cause[0])
     if "DO NOT MATCH THE HASHES" in output:
         return DownloadError(f"{wheel.file_name} arrived with the wrong checksum. Try again, or check pip's mirror.")
+    if not re.search("Collecting|No matching distribution", output):
+        said = output.strip().rpartition("\n")[2]
+        return DownloadError(
+            f"pip stopped before it asked for {wheel.name} ({said}). Check pip's version and settings."
+        )
     return DownloadError(
         f"Cannot download {wheel.name} {wheel.version}, which the starter knowledge base needs once. "
         "Check the network, or name a mirror in PIP_INDEX_URL, and try again."

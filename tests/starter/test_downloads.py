@@ -85,6 +85,12 @@ def test_no_network_is_one_line_that_says_what_to_do(wheel, monkeypatch):
             fetch_wheels([wheel], SILENT)
 
 
+def test_a_fault_of_pip_itself_is_not_blamed_on_the_network(wheel, monkeypatch):
+    monkeypatch.setenv("PIP_RETRIES", "soon")
+    with pytest.raises(DownloadError, match=r"\Apip stopped before it asked for words \(.*'soon'.*\Z"):
+        fetch_wheels([wheel], SILENT)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="a file size limit stands in for the full disk")
 def test_a_full_disk_is_one_line_and_leaves_nothing(wheel, cache):
     program = f"""
