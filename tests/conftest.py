@@ -45,7 +45,9 @@ def home(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("KBGRAPH_HOME", str(folder))
         # These servers live for seconds, in which the optimising compiler costs more than it gains.
-        patch.setenv("KBGRAPH_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+        # Not verifying the bytecode of jars whose hashes were checked saves a tenth or more of each start.
+        quick = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+        patch.setenv("KBGRAPH_JAVA_OPTIONS", quick)
         yield folder
     LocalServer(folder).stop()
 

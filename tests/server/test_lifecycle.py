@@ -145,6 +145,22 @@ def test_a_store_that_cannot_grow_gives_one_line_and_keeps_the_graph(second, on_
     assert probes(on_second) == [*before, "zz"]
 
 
+def test_a_finished_query_counts_as_use_and_the_watchers_own_look_does_not(on_second):
+    use = Use(on_second)
+    wait_until(lambda: not use.seen())
+    on_second.run("one")
+    assert use.seen()
+
+
+def test_the_server_gives_back_what_a_large_query_took(second, on_second):
+    server = psutil.Process(launch.start_server(second).pid)
+    heap = Heap(server)
+    assert on_second.run("hold_much")[0][0] == 6_000_000
+    grown = server.memory_info().rss
+    heap.trim()
+    assert server.memory_info().rss < grown - (100 << 20)
+
+
 @posix_only
 def test_a_moved_home_keeps_its_graph_despite_a_lost_password_and_a_taken_port(second, tmp_path):
     with closing(open_graph(home=second.home)) as graph:
@@ -187,22 +203,6 @@ def test_an_unused_server_stops_by_itself_but_not_under_an_open_transaction(seco
     status = json.loads(kbgraph("status", "--format", "json", env={"KBGRAPH_HOME": second.home}).stdout)
     assert (status["running"], status["uri"]) == (False, None)
     assert status["knowledge_bases"] is not None
-
-
-def test_a_finished_query_counts_as_use_and_the_watchers_own_look_does_not(on_second):
-    use = Use(on_second)
-    wait_until(lambda: not use.seen())
-    on_second.run("one")
-    assert use.seen()
-
-
-def test_the_server_gives_back_what_a_large_query_took(second, on_second):
-    server = psutil.Process(launch.start_server(second).pid)
-    heap = Heap(server)
-    assert on_second.run("hold_much")[0][0] == 6_000_000
-    grown = server.memory_info().rss
-    heap.trim()
-    assert server.memory_info().rss < grown - (100 << 20)
 
 
 @pytest.mark.parametrize("minutes", ["soon", "-1", "nan"])
