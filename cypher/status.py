@@ -1,4 +1,4 @@
-"""What runs and what is loaded, told without starting anything."""
+"""Reports whether the server runs and what is loaded, without starting anything."""
 
 import json
 from contextlib import closing, suppress

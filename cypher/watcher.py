@@ -1,6 +1,6 @@
 """A small process beside the local server, which keeps its heap small and stops it once nobody uses it.
 
-It asks Neo4j itself, so every client counts, Neo4j Browser too, and a query costs its sender nothing extra.
+It asks Neo4j for its transactions, so every client counts as use, Neo4j Browser included, and none has to report it.
 """
 
 import subprocess
@@ -20,7 +20,9 @@ from kbgraph.cypher.status import remember
 
 _LOOK_SECONDS = 10
 _UNKNOWN = -2
-_GROWTH = 192 << 20
+"""In place of a transaction's number. No real number follows it, so the next look counts as use."""
+_GROWTH_BYTES = 192 << 20
+"""More than the JVM's young generation, which every query fills and empties by itself."""
 
 
 class Use:
@@ -34,7 +36,7 @@ class Use:
         try:
             numbers = [row["number"] for row in self._graph.run("transactions", database=self._graph.database)]
         except ServerError:
-            return True  # Too busy to answer is not idle.
+            return True  # A server that is too busy to answer is not idle.
         expected = [self._last + 1]
         # A transaction that is open now is use until it ends, which is after this look.
         self._last = numbers[0] if len(numbers) == 1 else _UNKNOWN
@@ -42,7 +44,7 @@ class Use:
 
 
 class Heap:
-    """Has the whole heap collected once the server has grown. By itself the JVM does so only at its ceiling."""
+    """Runs a full garbage collection when the server has grown. By itself the JVM waits until the heap is full."""
 
     def __init__(self, process: psutil.Process) -> None:
         self._process = process
@@ -50,7 +52,7 @@ class Heap:
 
     def trim(self) -> None:
         with suppress(psutil.Error, OSError, subprocess.TimeoutExpired):
-            if self._process.memory_info().rss > self._size + _GROWTH:
+            if self._process.memory_info().rss > self._size + _GROWTH_BYTES:
                 command = [str(JAVA.with_stem("jcmd")), str(self._process.pid), "GC.run"]
                 subprocess.run(command, capture_output=True, timeout=60, check=False)
                 self._size = self._process.memory_info().rss
@@ -71,7 +73,7 @@ def watch(server: LocalServer, running: Running, idle_seconds: float) -> None:
         heap.trim()
         if use.seen():
             remember(server, running)
-            use.seen()  # That note is not use.
+            use.seen()  # The watcher's own query does not count as use.
             last_used = time.monotonic()
         elif idle_seconds and time.monotonic() - last_used > idle_seconds:
             if _stop_if_unused(server, running, use):

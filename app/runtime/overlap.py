@@ -14,7 +14,7 @@ from kbgraph.runtime.batches import OVERLAP_CHARACTERS, Batch
 T = TypeVar("T")
 
 SCALE = 2
-"""How many times the usual size a batch should be, to be worth halving."""
+"""`link_many` makes batches this many times the usual size, so that each half is a batch of the usual size."""
 
 
 def in_halves(

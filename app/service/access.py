@@ -14,7 +14,7 @@ _SHORTEST_TOKEN = 16
 
 
 def is_loopback(host: str | None) -> bool:
-    """By its spelling alone: what a name resolves to is in its owner's hands."""
+    """Whether a host is written as a loopback address. Names are not resolved: their owners can point them anywhere."""
     try:
         return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
     except ValueError:
@@ -38,7 +38,10 @@ def _host_name(header: str) -> str | None:
 
 
 def check_request(headers: Headers, token: str | None, *, public: bool) -> None:
-    """`public` is for what holds no data: the page, the docs and the health check. Any site may link to those."""
+    """Raise 401 or 403 unless the request is allowed.
+
+    `public` marks the page, the docs and the health check. They hold no data, so any site may link to them.
+    """
     if token is not None:
         # A browser never adds a bearer token by itself, so another site's page has none.
         scheme, _, given = headers.get("authorization", "").partition(" ")

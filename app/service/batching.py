@@ -14,7 +14,9 @@ from kbgraph.runtime.batches import Text
 Task = TypeVar("Task", bound=Hashable)
 
 _LINGER_SECONDS = 0.002
+"""How long to wait for one more request. It is short beside the fixed cost of a batch."""
 _BATCH_CHARACTERS = 100_000
+"""Requests are joined up to this size, so that a short one never waits long for the others in its batch."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,7 +30,7 @@ class _Job(Generic[Task]):
 class Batcher(Generic[Task]):
     """Runs `work` in one thread, on the texts of all waiting requests that have the same task, oldest first.
 
-    It does not bound how many wait: the gate does.
+    The gate, not the batcher, limits how many requests wait.
     """
 
     def __init__(self, work: Callable[[Task, Sequence[Text]], Iterable[bytes]]) -> None:

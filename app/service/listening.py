@@ -13,7 +13,7 @@ _MOST_HEADER_BYTES = 1 << 16
 
 
 class _Protocol(HttpToolsProtocol):
-    """Uvicorn's quick parser, which by itself keeps headers of any length, before any token is checked."""
+    """Limits the size of headers. Uvicorn's httptools parser would buffer any amount before the token is checked."""
 
     _header_bytes = 0
 
@@ -33,7 +33,7 @@ class _Protocol(HttpToolsProtocol):
 
 
 def reserve(host: str, port: int) -> socket.socket:
-    """Bound but not yet listening, so that a port in use is reported before the slow start, and no client hangs."""
+    """Bind a socket without listening yet. A port in use is reported before the slow start, and no client waits."""
     listener = None
     try:
         family, kind, protocol, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))

@@ -25,7 +25,7 @@ _HEALTH_SECONDS = 5
 
 @dataclass(frozen=True, slots=True)
 class Linking:
-    """Requests share a batch if these are equal."""
+    """A request's options for linking. Only requests with equal options share a batch."""
 
     explain: bool
     min_score: float
@@ -128,7 +128,7 @@ class Operations:
         return Response(content, media_type="application/json")
 
     def _work(self, linking: Linking | None, texts: Sequence[Text]) -> Iterator[bytes]:
-        """Link, or else tag."""
+        """Link the texts, or tag them if `linking` is None."""
         if linking is None:
             return (json_line(tagged.to_dict()) for tagged in self._connection.tag_many(texts, kbs=self._kbs))
         documents = self._connection.link_many(texts, kbs=self._kbs, **asdict(linking))

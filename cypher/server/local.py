@@ -39,7 +39,7 @@ class Running:
 
 
 class LocalServer:
-    """A server belongs to the home that is its working directory.
+    """The local server of one home. Its process is recognised by its working directory, which is in that home.
 
     A recorded process id may have been reused or copied with the home, so it never decides what gets a signal.
     """
@@ -70,7 +70,7 @@ class LocalServer:
         return running if ready else None
 
     def is_up(self, running: Running) -> bool:
-        """A check that is cheap enough to make before every query."""
+        """Whether this run of the server still takes queries. It is cheap enough to ask before every query."""
         return self.record_file.exists() and self.holds(running)
 
     def holds(self, running: Running) -> bool:
@@ -102,7 +102,7 @@ class LocalServer:
         return shutil.disk_usage(self.folder).free > 1 << 20
 
     def failure(self, verb: str) -> ServerError:
-        """The cause, as far as the log and the disk tell it."""
+        """An error that names the cause, as far as the log and the free disk space show it."""
         if tells_of_full_disk(self.log()) or not self.has_room():
             return ServerError(f"The disk that holds {self.home} is full. Free some space and run the command again.")
         return ServerError(f"The local Neo4j {verb}. Run the command again; if this repeats, see {self.log_file}.")
@@ -112,7 +112,7 @@ class LocalServer:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The right to start or stop. The system drops the lock when its holder dies, so it is never stale."""
+        """Hold the lock for starting or stopping the server. The system releases it when its holder dies."""
         from filelock import FileLock
 
         try:

@@ -72,7 +72,7 @@ def idle_seconds() -> float:
 
 
 def java_options() -> list[str]:
-    """The user's come last, and so win."""
+    """The JVM's options. The user's come last, so they override kbgraph's."""
     return [*JVM_OPTIONS, *os.environ.get("KBGRAPH_JAVA_OPTIONS", "").split()]
 
 
