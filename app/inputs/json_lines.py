@@ -9,7 +9,7 @@ from typing import Any
 from kbgraph.common.decoding import open_text, readable
 from kbgraph.common.errors import InputError
 from kbgraph.inputs.columns import ColumnError, Columns
-from kbgraph.inputs.source import TOO_LONG, BadRecordsError, Item, Source
+from kbgraph.inputs.source import TOO_LONG, BadRecordsError, Item, Source, whole_if_possible
 from kbgraph.runtime.batches import LONGEST_TEXT, checked
 
 _LONGEST_LINE = 12 * LONGEST_TEXT
@@ -45,10 +45,10 @@ def _fields(keys: tuple[str, ...], columns: Columns) -> tuple[str, str | None]:
 
 def _item(record: dict[str, Any], columns: Columns, default_id: str) -> Item:
     text, id_ = _fields(tuple(record), columns)
-    value = record[id_] if id_ else None
+    value = whole_if_possible(record[id_]) if id_ else None
     if isinstance(value, bool) or not isinstance(value, str | int | None):
         raise InputError("The id must be a string or a whole number.")
-    return default_id if value is None else value, checked(record[text])
+    return default_id if value is None else value, checked("" if record[text] is None else record[text])
 
 
 def _outcomes(source: Source) -> Iterator[tuple[int, Item | InputError]]:
@@ -56,6 +56,8 @@ def _outcomes(source: Source) -> Iterator[tuple[int, Item | InputError]]:
     with open_text(source.file) as file:
         while line := file.readline(_LONGEST_LINE):
             number += 1
+            if number == 1 and line.strip() in ("[", "{"):
+                raise InputError(f"{source.name} is one JSON value over many lines. Write one object a line.")
             try:
                 if line.removeprefix("\ufeff").strip():
                     record = _parsed(line)

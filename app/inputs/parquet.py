@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 
 from kbgraph.common.errors import InputError
-from kbgraph.inputs.source import Item, Source
+from kbgraph.inputs.source import Item, Source, whole_if_possible
 from kbgraph.results import DocumentId
 from kbgraph.runtime.batches import checked
 
 
 def _cell_id(value: object) -> DocumentId:
-    # pandas turns a column of whole numbers into floats as soon as one is missing.
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
+    value = whole_if_possible(value)
     return value if isinstance(value, str | int | None) else str(value)
 
 

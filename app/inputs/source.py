@@ -17,6 +17,11 @@ Item = tuple[DocumentId, str]
 TOO_LONG = f"The text is over the limit of {LONGEST_TEXT:,} characters. Split it up."
 
 
+def whole_if_possible(id_: object) -> object:
+    """pandas turns a column of whole numbers into floats as soon as one is missing."""
+    return int(id_) if isinstance(id_, float) and id_.is_integer() else id_
+
+
 class BadRecordsError(InputError):
     """Several records have one fault, which is reported once."""
 

@@ -271,6 +271,15 @@ def test_bad_json_lines_are_reported_with_their_lines_and_the_rest_go_on(write):
     assert [error.split(":")[0].split("line ")[1] for error in errors] == ["2", "4", "5", "6", "7"]
 
 
+def test_json_lines_from_pandas_keep_whole_number_ids_and_empty_texts(write):
+    assert read(write("a.jsonl", '{"id": 7.0, "text": null}')) == ([(7, "")], [])
+
+
+def test_indented_json_is_refused_once(write):
+    items, (error,) = read(write("a.jsonl", json.dumps([{"text": "a"}, {"text": "b"}], indent=1)))
+    assert items == [] and "one object a line" in error
+
+
 def test_a_workbook_gives_every_visible_sheet_that_has_texts(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["About this export"])
