@@ -19,7 +19,7 @@ _KEY = "kbgraph"
 
 
 def _entity(span: Span) -> dict[str, Any] | None:
-    """Found by the span's id, as spaCy keys its own storage by offsets, which two entities may share."""
+    """A span's entity, found by the span's id. spaCy's own storage goes by offsets, which two entities may share."""
     name, _, number = span.id_.partition(":")
     entities: list[dict[str, Any]] = span.doc._.kbgraph["entities"] if span.doc._.kbgraph else []
     return entities[int(number)] if name == _KEY and int(number) < len(entities) else None

@@ -25,7 +25,7 @@ _ROWS_AT_ONCE = 1_000
 
 @dataclass(frozen=True, slots=True)
 class _Server:
-    """It travels inside the pickled function, which Spark shows nowhere, and never in an option or a column."""
+    """How executors reach Neo4j. It travels inside the pickled function, because Spark shows options and columns."""
 
     uri: str
     username: str | None
@@ -37,7 +37,7 @@ class _Server:
 
 @cache
 def _connection(server: _Server) -> Connection:
-    """One for each Python worker, which Spark keeps from task to task, and the caches with it."""
+    """A Python worker's one connection. Spark keeps the worker, and so the caches, from task to task."""
     login: dict[str, Any] = {"username": server.username, "password": server.password, "database": server.database}
     connection = patiently(partial(connect, server.uri, **login, home=server.home, model=server.model))
     atexit.register(connection.close)

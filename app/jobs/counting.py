@@ -15,7 +15,7 @@ from kbgraph.terms.ranking import Count, Tally, count_batch
 
 @cache
 def _second_connection(model: str | None, analyzer: str, process: int) -> Connection:
-    """`process` keeps a forked worker off its parent's socket."""
+    """The second tagger's connection. It is cached by `process`, so a forked worker never uses its parent's."""
     return connect(model=model, analyzer=analyzer)
 
 
@@ -47,7 +47,7 @@ def count_sides(
 
 
 def add_up(chunks: Iterable[bytes]) -> tuple[Tally, Tally]:
-    """From the results of `count_sides`, as JSON."""
+    """Adds up the results of `count_sides`, which come as JSON, into a tally for each side."""
     tallies = Tally(), Tally()
     for chunk in chunks:
         for tally, counts in zip(tallies, json.loads(chunk), strict=True):

@@ -19,7 +19,7 @@ from kbgraph.runtime.batches import Text, batches
 
 
 def _sentences(texts: Iterable[Text]) -> Iterator[str]:
-    """Each once: nobody should be paid to mark "Thank you" a hundred times."""
+    """The distinct sentences. Nobody should be paid to mark "Thank you" a hundred times."""
     seen = {xxh3_64_intdigest(b"")}
     for _, batch in batches(texts):
         tokens = tokenize(batch)
@@ -39,7 +39,7 @@ def _item(sentence: str) -> str:
 
 
 def write_batches(texts: Iterable[Text], folder: Path, size: int = 100) -> int:
-    """Returns how many batches there are. The folder must be new or empty."""
+    """Writes the batches to a new or empty folder, and returns how many there are."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is not an empty folder, and earlier batches may be in use. Name a new one.")
     page = Template(files("kbgraph.classifier.crowd").joinpath("task.html").read_text(encoding="utf-8"))

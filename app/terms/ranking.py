@@ -8,8 +8,10 @@ from enum import StrEnum
 from kbgraph.classifier.evaluation.report import Cell, Plot, Report, Series, Table
 from kbgraph.results import Document, LinkedConcept, TaggedText, Term
 
-_LONGEST_TERM = 200  # characters
+_LONGEST_TERM = 200
+"""In characters. Anything longer is not a term, and would only fill the tally."""
 _MOST_BARS = 100
+"""A chart with more bars cannot be read."""
 
 
 class Count(StrEnum):
@@ -63,7 +65,7 @@ def _keys(document: Document | TaggedText, count: Count) -> Iterable[str]:
 
 
 def count_batch(documents: Iterable[Document | TaggedText], count: Count) -> Counter[str]:
-    """Keys are a form, or a concept's name and id with a tab between."""
+    """Counts one batch. A key is a term as written, or a concept's name and id with a tab between."""
     return Counter(key for document in documents for key in _keys(document, count) if len(key) <= _LONGEST_TERM)
 
 
