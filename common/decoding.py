@@ -5,8 +5,9 @@ import io
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 
+from kbgraph.common.chunks import as_file
 from kbgraph.common.errors import InputError
 
 _ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
@@ -40,27 +41,12 @@ def _utf8_blocks(file: IO[bytes]) -> Iterator[bytes]:
             yield text.encode(errors="surrogateescape")
 
 
-class _BlockStream(io.RawIOBase):
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks, self._left = blocks, memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._left = self._left or memoryview(next(self._blocks, b""))
-        size = min(len(buffer), len(self._left))
-        buffer[:size], self._left = self._left[:size], self._left[size:]
-        return size
-
-
 def open_text(file: IO[bytes]) -> io.TextIOWrapper:
     """The file's text, as a stream. No line end is translated, so offsets are true to the file.
 
     Pass what you read through `readable`, which refuses bytes that did not decode. Closing this leaves `file` open.
     """
-    stream = io.BufferedReader(_BlockStream(_utf8_blocks(file)))
-    return io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="")
+    return io.TextIOWrapper(as_file(_utf8_blocks(file)), "utf-8", "surrogateescape", newline="")
 
 
 def readable(text: str) -> str:

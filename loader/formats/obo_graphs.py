@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from kbgraph.common.chunks import as_file
 from kbgraph.loader.facts import Facts
 from kbgraph.loader.identifiers import curie, relationship_type, written_xref
-from kbgraph.loader.inputs.streams import Stream, as_file
+from kbgraph.loader.inputs.streams import Stream
 
 _GRAPHS = re.compile(rb'"graphs"\s*:\s*\[')
 _BUILT_IN_RELATIONS = {"is_a": "IS_A", "rdfs:subClassOf": "IS_A", "type": "INSTANCE_OF", "rdf:type": "INSTANCE_OF"}

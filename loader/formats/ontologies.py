@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from kbgraph.common.chunks import as_file
 from kbgraph.common.decoding import open_text, readable
 from kbgraph.common.errors import InputError
 from kbgraph.loader.facts import Facts
 from kbgraph.loader.formats.obo import Stanza, read_stanzas
 from kbgraph.loader.identifiers import curie, relationship_type, written_xref
-from kbgraph.loader.inputs.streams import Stream, as_file
+from kbgraph.loader.inputs.streams import Stream
 
 _XREF_TAGS = ("xref", "xref_analog")
 _LICENCE = re.compile(r'\S*license (?:"([^"]+)"|(\S+))')

@@ -7,10 +7,11 @@ from xml.parsers import expat
 
 from pyoxigraph import RdfFormat, parse
 
+from kbgraph.common.chunks import as_file
 from kbgraph.loader.facts import Facts
 from kbgraph.loader.formats.rdf import Summary, add_statements
 from kbgraph.loader.formats.rdf_dumps import BASE, DIRECTIVE, read_dump, reason
-from kbgraph.loader.inputs.streams import Stream, as_file, printable
+from kbgraph.loader.inputs.streams import Stream, printable
 
 _XML = re.compile(rb"\s*<(\?xml|!DOCTYPE|!--|(\w+:)?(RDF|Ontology)\s)")
 _ENTITY_LIMIT = 100_000

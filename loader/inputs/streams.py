@@ -2,12 +2,11 @@
 
 import bz2
 import gzip
-import io
 import lzma
 import zipfile
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -135,23 +134,3 @@ class Stream:
 def printable(text: str) -> str:
     """Shortens and escapes a piece of a file, so that it can stand in a one-line message."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text[:300]).rstrip(".")
-
-
-class _ChunkReader(io.RawIOBase):
-    def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._chunks = filter(None, chunks)
-        self._left = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._left = self._left or memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(self._left))
-        buffer[:size], self._left = self._left[:size], self._left[size:]
-        return size
-
-
-def as_file(chunks: Iterable[bytes]) -> io.BufferedReader:
-    """Chunks as a file, for parsers that read one."""
-    return io.BufferedReader(_ChunkReader(chunks), 1 << 16)
