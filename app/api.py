@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -11,7 +10,7 @@ from kbgraph.classifier.evidence import Evidence, gather
 from kbgraph.classifier.model_files import OwnModels
 from kbgraph.classifier.terms.model import shipped_term_model
 from kbgraph.classifier.topics.model import shipped_topic_model
-from kbgraph.collection import saving
+from kbgraph.collection.interface import SavedTexts
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
 from kbgraph.common.vocabulary import ENTITY_TYPES
@@ -33,8 +32,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_SAVED_AT_ONCE = 500
-
 
 def _filtered(document: Document, min_score: float, types: Collection[str] | None) -> Document:
     """A weak concept is dropped, and with its last concept an entity, unless it is a topic."""
@@ -46,7 +43,7 @@ def _filtered(document: Document, min_score: float, types: Collection[str] | Non
     return replace(document, entities=tuple(kept))
 
 
-class Connection:
+class Connection(SavedTexts):
     """A graph with the models that link text to it. Threads may share one; they take turns."""
 
     def __init__(
@@ -119,24 +116,6 @@ class Connection:
         analysis = self._analyzer.analyze([checked(text) for text in texts])
         return gather(analysis, self._snapshots.read(kbs, lambda linker: linker.entities(analysis, steps)))
 
-    def save(self, documents: Document | Iterable[Document]) -> None:
-        """Store documents and their mentions in the graph. No other call stores any text."""
-        stream = iter([documents] if isinstance(documents, Document) else documents)
-        while batch := list(islice(stream, _SAVED_AT_ONCE)):
-            saving.save_documents(self.graph, batch)
-
-    def saved(self) -> "Iterator[saving.SavedDocument]":
-        """The documents that were saved."""
-        return saving.saved_documents(self.graph)
-
-    def forget(self, *ids: DocumentId) -> int:
-        """Delete the saved documents with these ids, and return how many there were."""
-        return saving.forget_documents(self.graph, ids)
-
-    def forget_all(self) -> int:
-        """Delete all saved documents, and return how many there were."""
-        return saving.forget_all_documents(self.graph)
-
     def concept(self, id: str, *, kbs: Sequence[str] | None = None, limit: int = 25) -> "list[Neighbourhood]":
         """A concept and its neighbours, in each knowledge base that has it."""
         from kbgraph.collection.exploring import neighbourhoods
@@ -156,6 +135,7 @@ class Connection:
 
     def close(self) -> None:
         """Close the connection. The local server keeps running."""
+        self._erase_replaced_text()
         self._snapshots.forget()
         self.graph.close()
 

@@ -38,6 +38,7 @@ def _application() -> typer.Typer:
     application.command()(browsing.browse)
     application.command()(saved.saved)
     application.command()(saved.forget)
+    application.command()(saved.relink)
     return application
 
 

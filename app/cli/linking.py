@@ -10,6 +10,7 @@ import typer
 
 from kbgraph.cli.console import REPORTER
 from kbgraph.cli.jobs import Inputs, Pipeline, output_path, run_job
+from kbgraph.cli.link_saving import filed, link_filed
 from kbgraph.cli.options import (
     AnalyzerName,
     AnalyzerOption,
@@ -20,11 +21,13 @@ from kbgraph.cli.options import (
     JobsOption,
     KbOption,
     ListingFormat,
+    MinScoreOption,
     ModelOption,
     OutputOption,
     OverwriteOption,
     ResultFormatOption,
     TextOption,
+    TypesOption,
 )
 from kbgraph.common.errors import InputError
 from kbgraph.connecting import connect
@@ -37,11 +40,8 @@ if TYPE_CHECKING:
     from kbgraph.api import Connection
 
 
-def _link_batch(connection: "Connection", texts: Sequence[Text], save: bool, **options: Any) -> list[Document]:
-    documents = list(connection.link_many(texts, **options))
-    if save:
-        connection.save(documents)
-    return documents
+def _link_batch(connection: "Connection", texts: Sequence[Text], **options: Any) -> list[Document]:
+    return list(connection.link_many(texts, **options))
 
 
 def tag_batch(connection: "Connection", texts: Sequence[Text], kbs: list[str] | None) -> list[TaggedText]:
@@ -52,10 +52,14 @@ def link(
     files: FilesArgument = None,
     text: TextOption = None,
     kb: KbOption = None,
-    min_score: Annotated[float, typer.Option(min=0, max=1, help="Leave out concepts that score less.")] = 0.0,
-    types: Annotated[list[str] | None, typer.Option("--type", help="Keep only this entity type. Repeatable.")] = None,
+    min_score: MinScoreOption = 0.0,
+    types: TypesOption = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say why each concept and topic was chosen.")] = False,
     save: Annotated[bool, typer.Option("--save", help="Store the texts and their mentions in the graph.")] = False,
+    collection: Annotated[
+        str | None, typer.Option(help="Save into this one. By default each table has its own.")
+    ] = None,
+    keep: Annotated[list[str] | None, typer.Option(help="Copy this column to the output. Repeatable.")] = None,
     model: ModelOption = None,
     analyzer: AnalyzerOption = AnalyzerName.BUILTIN,
     column: ColumnOption = None,
@@ -72,20 +76,31 @@ def link(
       kbgraph link examples/question.txt
       kbgraph link --text "Is asthma inherited?" --explain
       kbgraph link questions.jsonl --format jsonl > linked.jsonl
-      kbgraph link forum.csv --column body --output entities.xlsx
+      kbgraph link forum.csv --column body --output entities.xlsx --keep date
+      kbgraph link forum.csv --save --collection forum
     """
     output = output_path(output)
     name = choose_format(output_format, output)
     if explain and name not in (FormatName.TEXT, FormatName.JSONL):
         raise InputError(f"The format {name} has no place for --explain. Use text or jsonl.")
-    inputs = Inputs(files, text, Columns(column, id_column), output)
-    work = partial(_link_batch, save=save, kbs=kb, min_score=min_score, types=types, explain=explain)
+    if keep and name in (FormatName.TEXT, FormatName.BRAT, FormatName.HTML, FormatName.NIF):
+        raise InputError(f"The format {name} has no place for --keep. Use csv, tsv, xlsx, jsonl or parquet.")
+    if collection is not None and not save:
+        raise InputError("--collection says where texts are saved. Add --save.")
+    kept = tuple(dict.fromkeys(keep or ()))
+    inputs = Inputs(files, text, Columns(column, id_column, wants_others=save or bool(kept), kept=kept), output)
     settings = {"command": "link", "--format": name, "--min-score": min_score, "--type": sorted(set(types or ()))}
-    settings |= {"--explain": explain, "--save": save}
-    form = result_format(name, Document, to_file=bool(output))
-    # Processes that saved at once would deadlock over the concepts that they share.
-    jobs = 1 if save else jobs
-    run_job(inputs, Pipeline(kb, model, analyzer), work, form, settings, output=output, overwrite=overwrite, jobs=jobs)
+    settings |= {"--explain": explain, "--save": save, "--collection": collection, "--keep": list(kept)}
+    form, pipeline = result_format(name, Document, to_file=bool(output), keep=kept), Pipeline(kb, model, analyzer)
+    options: dict[str, Any] = {"kbs": kb, "min_score": min_score, "types": types, "explain": explain}
+    run = partial(
+        run_job, pipeline=pipeline, form=form, settings=settings, output=output, overwrite=overwrite, jobs=jobs
+    )
+    if save or kept:
+        with filed(inputs, pipeline, save, collection) as corpus:
+            run(corpus, work=partial(link_filed, keep=kept, **options))
+    else:
+        run(inputs, work=partial(_link_batch, **options))
 
 
 def tag(

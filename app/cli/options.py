@@ -34,6 +34,9 @@ AnalyzerOption = Annotated[AnalyzerName, typer.Option(help="What finds sentences
 ModelOption = Annotated[
     list[Path] | None, typer.Option("--model", help="A topic or term model from `kbgraph train`. Repeatable.")
 ]
+MinScoreOption = Annotated[float, typer.Option(min=0, max=1, help="Leave out concepts that score less.")]
+TypesOption = Annotated[list[str] | None, typer.Option("--type", help="Keep only this entity type. Repeatable.")]
+CollectionOption = Annotated[str | None, typer.Option("--collection", help="Only this collection of saved texts.")]
 
 _FILES_HELP = "Folders, or .txt, .jsonl, .csv, .tsv, .xlsx or .parquet files; - is standard input."
 FilesArgument = Annotated[list[Path] | None, typer.Argument(help=_FILES_HELP, show_default=False)]

@@ -1,59 +1,143 @@
-"""The `saved` and `forget` commands."""
+"""The `saved`, `forget` and `relink` commands."""
 
-import json
 import sys
 from contextlib import closing
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kbgraph.cli.console import REPORTER, say
-from kbgraph.cli.options import FormatOption, ListingFormat
-from kbgraph.common.characters import printable
+from kbgraph.cli.options import (
+    AnalyzerName,
+    AnalyzerOption,
+    CollectionOption,
+    FormatOption,
+    KbOption,
+    ListingFormat,
+    MinScoreOption,
+    ModelOption,
+    TypesOption,
+)
+from kbgraph.common.characters import one_line
 from kbgraph.common.errors import InputError
+from kbgraph.connecting import connect
+from kbgraph.outputs import json_line
 
-_SHOWN = 60
+if TYPE_CHECKING:
+    from kbgraph.collection.relinking import RelinkReport
+    from kbgraph.cypher.graph import Graph
+
+_CHARACTERS_SHOWN = 60
+_CHANGES_SHOWN = 30
 
 
-def saved(output_format: FormatOption = ListingFormat.TEXT) -> None:
-    """List the documents that `link --save` stored: key, id and the start of the text.
+def saved(
+    collection: CollectionOption = None,
+    collections: Annotated[bool, typer.Option("--collections", help="List the collections instead.")] = False,
+    output_format: FormatOption = ListingFormat.TEXT,
+) -> None:
+    """List the documents that `link --save` stored: key, id, the start of the text, and collection.
 
     \b
-    kbgraph saved
+    kbgraph saved --collections
+    kbgraph saved --collection forum
     kbgraph saved --format jsonl > saved.jsonl
     """
-    from kbgraph.collection.saving import SHORT_KEY, saved_documents
+    from kbgraph.collection.saving import any_saved
     from kbgraph.cypher.connection import open_graph
 
-    document = None
+    as_json = output_format == ListingFormat.JSONL
     with closing(open_graph(REPORTER)) as graph:
-        for document in saved_documents(graph):
-            if output_format == ListingFormat.JSONL:
-                sys.stdout.write(json.dumps(asdict(document)) + "\n")
-            else:
-                start = document.text[:_SHOWN] + ("…" if len(document.text) > _SHOWN else "")
-                cells = document.key[:SHORT_KEY], document.id or "-", start
-                print("  ".join(" ".join(printable(cell).split()) for cell in cells))
-    if document is None:
-        say("No document is saved. `kbgraph link --save` saves some.")
+        if not any_saved(graph):
+            say("No document is saved. `kbgraph link --save` saves some.")
+        elif collections:
+            _list_collections(graph, as_json)
+        else:
+            _list_documents(graph, collection, as_json)
+
+
+def _list_collections(graph: "Graph", as_json: bool) -> None:
+    from kbgraph.collection.saving import collections
+    from kbgraph.outputs import terminal
+
+    if as_json:
+        sys.stdout.buffer.writelines(json_line(asdict(collection)) for collection in collections(graph))
+    else:
+        rows = [(one.name, f"{one.texts:,}", ", ".join(one.tables)) for one in collections(graph)]
+        sys.stdout.write(terminal.table(("Collection", "Texts", "From"), rows, terminal.screen()))
+
+
+def _list_documents(graph: "Graph", collection: str | None, as_json: bool) -> None:
+    from kbgraph.collection.records import SHORT_KEY
+    from kbgraph.collection.saving import saved_documents
+
+    for document in saved_documents(graph, collection):
+        if as_json:
+            sys.stdout.buffer.write(json_line(document.to_dict()))
+        else:
+            start = document.text[:_CHARACTERS_SHOWN] + "…" * (len(document.text) > _CHARACTERS_SHOWN)
+            print("  ".join(map(one_line, (document.key[:SHORT_KEY], document.id or "-", start, document.collection))))
 
 
 def forget(
     ids: Annotated[list[str] | None, typer.Argument(help="Ids or keys, as `kbgraph saved` lists them.")] = None,
+    collection: CollectionOption = None,
     everything: Annotated[bool, typer.Option("--all", help="Delete every saved document.")] = False,
 ) -> None:
-    """Delete saved documents from the graph. An id deletes every document that has it.
+    """Delete saved documents, and erase them from the local server's files.
 
     \b
     kbgraph forget examples/question.txt
+    kbgraph forget 101 102 --collection forum
+    kbgraph forget --all --collection forum
     kbgraph forget --all
     """
     if bool(ids) == everything:
         raise InputError("Give either the ids of saved documents or --all. `kbgraph saved` lists them.")
-    from kbgraph.collection.saving import forget_all_documents, forget_documents
-    from kbgraph.cypher.connection import open_graph
+    with connect(reporter=REPORTER) as kb:
+        deleted = kb.forget(*ids, collection=collection) if ids else kb.forget_all(collection=collection)
+        print(f"Deleted {deleted:,} saved document{'' if deleted == 1 else 's'}.")
+        if not kb.graph.password_file:
+            say("kbgraph cannot reach your own server's files. Its store, logs and backups may still hold the text.")
 
-    with closing(open_graph(REPORTER)) as graph:
-        deleted = forget_documents(graph, ids) if ids else forget_all_documents(graph)
-    print(f"Deleted {deleted:,} saved document{'' if deleted == 1 else 's'}.")
+
+def relink(
+    collection: CollectionOption = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Store the new results without asking.")] = False,
+    kb: KbOption = None,
+    min_score: MinScoreOption = 0.0,
+    types: TypesOption = None,
+    model: ModelOption = None,
+    analyzer: AnalyzerOption = AnalyzerName.BUILTIN,
+    output_format: FormatOption = ListingFormat.TEXT,
+) -> None:
+    """Link the saved texts again, after a load, a correction or an upgrade. Shows first what would change.
+
+    \b
+    kbgraph relink
+    kbgraph relink --collection forum --yes
+    """
+    with connect(model=model, analyzer=analyzer, reporter=REPORTER) as connection:
+        report = connection.relink(collection=collection, apply=yes, kbs=kb, min_score=min_score, types=types)
+        _show_changes(report, output_format)
+        say(f"{report.changed:,} of {report.texts:,} saved texts {'changed' if yes else 'would change'}.")
+        if yes or not report.changed:
+            return
+        if sys.stdin.isatty() and typer.confirm("Store the new results?", err=True):
+            connection.relink(collection=collection, apply=True, kbs=kb, min_score=min_score, types=types)
+        else:
+            say("Nothing was stored. Add --yes to store the new results.")
+
+
+def _show_changes(report: "RelinkReport", output_format: ListingFormat) -> None:
+    from kbgraph.outputs import terminal
+
+    if output_format == ListingFormat.JSONL:
+        sys.stdout.buffer.writelines(json_line(asdict(change)) for change in report.changes)
+    elif shown := report.changes[:_CHANGES_SHOWN]:
+        rows = [(one.words, one.before or "-", one.after or "-", f"{one.texts:,}") for one in shown]
+        sys.stdout.write(terminal.table(("Words", "Before", "After", "Texts"), rows, terminal.screen()))
+        if more := len(report.changes) - len(shown):
+            print(f"And {more:,} rarer changes, which --format jsonl lists.")
+    sys.stdout.flush()

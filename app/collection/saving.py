@@ -1,70 +1,58 @@
-"""Stores, lists and deletes documents and their mentions in the graph. Nothing is stored unless the user asks."""
+"""Writes and reads saved documents. Nothing is stored unless the user asks."""
 
-import hashlib
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from kbgraph.collection.records import EARLIER, SHORT_KEY, SavedDocument, from_properties, to_properties
 from kbgraph.common.errors import InputError
 from kbgraph.cypher.catalogue import KnowledgeBase, on_one_state
 from kbgraph.cypher.graph import Graph
-from kbgraph.results import Document, DocumentId
+from kbgraph.loader.store.bookkeeping import Step, commit
 
-SHORT_KEY = 12
-"""This many characters of a key pick out its document."""
-
-_CAPTION = 60
+DOCUMENTS_AT_ONCE = 1_000
+"""In one transaction. Larger ones are no faster, and hold more of the server's memory."""
 
 
 @dataclass(frozen=True, slots=True)
-class SavedDocument:
-    """`key` tells apart documents that share an id or have none."""
+class Collection:
+    """A named set of saved texts. `tables` are the paths of the tables that were saved into it."""
 
-    key: str
-    id: str | None
-    text: str
-
-
-def _storable(text: str) -> str:
-    """Half an emoji cannot be sent to Neo4j. One character stands in for it, which keeps the offsets."""
-    return text.encode(errors="replace").decode()
+    name: str
+    texts: int
+    tables: tuple[str, ...]
 
 
-def _properties(document: Document) -> dict[str, Any]:
-    mentions = [(entity, concept) for entity in document.entities for concept in entity.concepts]
-    return {
-        # The text is part of the key, so that two texts with one id do not overwrite each other.
-        "key": hashlib.sha256(json.dumps([document.id, document.text]).encode()).hexdigest(),
-        "id": None if document.id is None else _storable(str(document.id)),
-        "text": _storable(document.text),
-        # Neo4j Browser captions a node with its name.
-        "name": _storable(" ".join(document.text.lstrip()[:_CAPTION].split())),
-        "mention_kbs": [concept.kb for _, concept in mentions],
-        "mention_concepts": [concept.id for _, concept in mentions],
-        "mention_starts": [entity.start for entity, _ in mentions],
-        "mention_ends": [entity.end for entity, _ in mentions],
-        "mention_topics": [entity.topic for entity, _ in mentions],
-    }
-
-
-def save_documents(graph: Graph, documents: Sequence[Document]) -> None:
-    """Saving a document again replaces its mentions."""
-    rows = list({row["key"]: row for row in map(_properties, documents)}.values())
+def create_constraints(graph: Graph) -> None:
     graph.run("documents/document_constraint")
+    graph.run("documents/collection_constraint")
 
-    def save(catalogue: list[KnowledgeBase]) -> None:
-        graph.run("documents/save_documents", documents=rows)
-        for knowledge_base in catalogue:
-            graph.run(
-                "documents/save_mentions",
-                knowledge_base.load,
-                keys=[row["key"] for row in rows],
-                kb=knowledge_base.name,
-            )
 
-    # A load that finishes meanwhile has not seen these documents, so they are saved again, and joined to it.
-    on_one_state(graph, save)
+def write_documents(
+    graph: Graph,
+    documents: Sequence[SavedDocument],
+    tables: Mapping[str, Sequence[str]] | None = None,
+    superseded: Sequence[str] = (),
+) -> None:
+    """Store documents with their mentions in one transaction, so that each is saved whole or not at all.
+
+    `tables` gives each collection's tables, and `superseded` the keys of documents that these take the place of.
+    """
+    rows = list({document.key: to_properties(document) for document in documents}.values())
+    names = sorted({document.collection for document in documents})
+    collections = [{"name": name, "tables": list((tables or {}).get(name, ()))} for name in names]
+    steps: list[Step] = [("documents/lock_collections", None, {"collections": collections})]
+    if superseded:
+        steps.append(("documents/forget_documents", None, {"keys": list(superseded)}))
+    steps.append(("documents/save_documents", None, {"documents": rows}))
+
+    def write(catalogue: list[KnowledgeBase]) -> None:
+        keys = {kb: [row["key"] for row in rows if kb.name in row["mention_kbs"]] for kb in catalogue}
+        joins = [("documents/join_mentions", kb.load, {"keys": keys[kb], "kb": kb.name}) for kb in keys if keys[kb]]
+        commit(graph, *steps, *joins)
+
+    # A load that finishes meanwhile has not seen these documents, so they are joined to it here.
+    if rows:
+        on_one_state(graph, write)
 
 
 def any_saved(graph: Graph) -> bool:
@@ -72,23 +60,35 @@ def any_saved(graph: Graph) -> bool:
     return bool(row["any_saved"])
 
 
-def saved_documents(graph: Graph) -> Iterator[SavedDocument]:
-    return (SavedDocument(**row) for row in graph.stream("documents/saved_documents"))
+def collections(graph: Graph) -> list[Collection]:
+    rows = graph.run("documents/collections", earlier=EARLIER)
+    return [Collection(row["name"], row["texts"], tuple(row["tables"])) for row in rows]
 
 
-def forget_documents(graph: Graph, ids: Sequence[DocumentId]) -> int:
-    """Delete the documents that have these ids or keys, and count them. If one is unknown, none is deleted."""
-    names = [_storable(str(id_)) for id_ in ids]
-    rows = graph.run("documents/saved_keys", names=names, short=SHORT_KEY)
-    if unknown := set(names) - {row["name"] for row in rows}:
-        raise InputError(f"No saved document has the id or key {min(unknown)!r}. `kbgraph saved` lists them.")
-    return _forget(graph, [row["key"] for row in rows])
+def check_collection(graph: Graph, name: str | None) -> None:
+    """A mistyped name must not pass for an empty collection."""
+    if name is None or name in {row["name"] for row in graph.run("documents/collection_names")}:
+        return
+    if name not in (names := [collection.name for collection in collections(graph)]):
+        raise InputError(f"No collection is named {name!r} (saved: {', '.join(names) or 'none'}).")
 
 
-def forget_all_documents(graph: Graph) -> int:
-    return _forget(graph, None)
+def saved_documents(graph: Graph, collection: str | None = None) -> Iterator[SavedDocument]:
+    check_collection(graph, collection)
+    rows = graph.stream("documents/saved_documents", collection=collection, earlier=EARLIER)
+    return (from_properties(row["document"]) for row in rows)
 
 
-def _forget(graph: Graph, keys: list[str] | None) -> int:
-    [row] = graph.run("documents/forget_documents", keys=keys)
-    return int(row["deleted"])
+def saved_keys(graph: Graph, collection: str | None = None) -> list[str]:
+    check_collection(graph, collection)
+    rows = graph.run("documents/saved_keys", names=None, collection=collection, earlier=EARLIER, short=SHORT_KEY)
+    return [row["key"] for row in rows]
+
+
+def in_batches(keys: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (keys[first : first + DOCUMENTS_AT_ONCE] for first in range(0, len(keys), DOCUMENTS_AT_ONCE))
+
+
+def documents_by_key(graph: Graph, keys: Sequence[str]) -> list[SavedDocument]:
+    rows = graph.run("documents/saved_by_key", keys=list(keys), earlier=EARLIER)
+    return [from_properties(row["document"]) for row in rows]

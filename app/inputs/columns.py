@@ -60,11 +60,16 @@ class NoTextError(ColumnError):
 
 @dataclass(frozen=True, slots=True)
 class Columns:
-    """The headings that the user named. Where one is None, it is looked for among the usual ones."""
+    """The headings that the user named. Where one is None, it is looked for among the usual ones.
+
+    With `wants_others`, each text comes with its `Origin`, which holds the other columns. A table must have `kept`.
+    """
 
     text: str | None = None
     id: str | None = None
     wants_id: bool = True
+    wants_others: bool = False
+    kept: tuple[str, ...] = ()
 
     def score(self, cells: list[str]) -> int:
         """How many of the two columns a row would name, if it were the header. An id alone counts for nothing."""
@@ -87,6 +92,16 @@ class Columns:
                 rivals = _listed([headings[place] for place in places])
                 raise ColumnError(f"Any of {rivals} may hold the {what}. Name one with {option}.")
         return texts[0], ids[0] if ids else None
+
+    def others(self, headings: Sequence[str], text: int, id_: int | None) -> dict[str, int]:
+        """The places of the other columns that are wanted, by name. A blank or repeated heading gets its number."""
+        places: dict[str, int] = {}
+        for place, heading in enumerate(map(str.strip, headings) if self.wants_others else ()):
+            if place not in (text, id_) or heading in self.kept:
+                places[heading if heading and heading not in places else f"{heading or 'column'} {place + 1}"] = place
+        if missing := [name for name in self.kept if name not in places]:
+            raise ColumnError(f"There is no column {missing[0]!r}{_among(headings)}. Check --keep.")
+        return places
 
     def _texts(self, headings: Sequence[str]) -> list[int]:
         if self.text:

@@ -43,12 +43,14 @@ def _fields(keys: tuple[str, ...], columns: Columns) -> tuple[str, str | None]:
     return own[text], None if id_ is None else own[id_]
 
 
-def _item(record: dict[str, Any], columns: Columns, default_id: str) -> Item:
+def _item(record: dict[str, Any], source: Source, default_id: str) -> Item:
+    columns = source.columns
     text, id_ = _fields(tuple(record), columns)
     value = whole_if_possible(record[id_]) if id_ else None
     if isinstance(value, bool) or not isinstance(value, str | int | None):
         raise InputError("The id must be a string or a whole number.")
-    return default_id if value is None else value, checked("" if record[text] is None else record[text])
+    others = {key: cell for key, cell in record.items() if key not in (text, id_) or key in columns.kept}
+    return source.row_item(value, default_id, checked("" if record[text] is None else record[text]), others)
 
 
 def _outcomes(source: Source) -> Iterator[tuple[int, Item | InputError]]:
@@ -64,7 +66,7 @@ def _outcomes(source: Source) -> Iterator[tuple[int, Item | InputError]]:
                     if is_first:
                         source.check_fields(list(record))
                     is_first = False
-                    yield number, _item(record, source.columns, f"{source.name}:{number}")
+                    yield number, _item(record, source, f"{source.name}:{number}")
             except InputError as error:
                 yield number, error
             while len(line) == _LONGEST_LINE and not line.endswith("\n"):

@@ -1,8 +1,8 @@
 """What every reader is given, and what it yields."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
@@ -10,9 +10,11 @@ from kbgraph.common.tables import OnBadRecord
 from kbgraph.inputs.columns import Columns
 from kbgraph.inputs.own_outputs import EarlierOutput, are_output_fields
 from kbgraph.results import DocumentId
+from kbgraph.results.origins import Origin, cell_text
 from kbgraph.runtime.batches import LONGEST_TEXT
 
-Item = tuple[DocumentId, str]
+Item = tuple[Any, str]
+"""A text's id, or its `Origin` if the other columns are wanted, and the text."""
 
 TOO_LONG = f"The text is over the limit of {LONGEST_TEXT:,} characters. Split it up."
 
@@ -43,6 +45,13 @@ class Source:
 
     def report(self, place: str, error: InputError) -> None:
         self.on_bad_record(InputError(f"{self.name}, {place}: {error}"))
+
+    def row_item(self, own_id: DocumentId, made_up_id: str, text: str, others: Mapping[str, object]) -> Item:
+        id_ = made_up_id if own_id is None else own_id
+        if not self.columns.wants_others:
+            return id_, text
+        cells = {name: cell_text(value) for name, value in others.items()}
+        return Origin(id_, own_id is not None, self.name, cells), text
 
     def check_fields(self, names: Sequence[str]) -> None:
         """Raises `EarlierOutput` if a file in a folder has the columns or fields that kbgraph writes."""

@@ -39,6 +39,7 @@ def _with_columns(sheet: Sheet, columns: Columns) -> tuple[Sheet, int, int | Non
 def _sheet_items(source: Source, sheet: Sheet, text: int, id_: int | None) -> Iterator[Item]:
     width = max(place for place, heading in enumerate(sheet.header, 1) if heading.strip())
     prefix = f"{source.name}:{sheet.title}" if sheet.title else source.name
+    others = source.columns.others(sheet.header[:width], text, id_)
     for line, cells in sheet.rows:
         try:
             # A workbook leaves out the empty cells at a row's end, and cannot split a cell by mistake.
@@ -48,7 +49,8 @@ def _sheet_items(source: Source, sheet: Sheet, text: int, id_: int | None) -> It
                 raise InputError("This row ends before the text's column. Quote a text that holds a line break.")
             cells += [""] * (width - len(cells))
             own_id = "" if id_ is None else stored_value(cells[id_]).strip()
-            yield own_id or f"{prefix}:{line}", checked(stored_value(cells[text]))
+            other_cells = {name: cells[place] for name, place in others.items()}
+            yield source.row_item(own_id or None, f"{prefix}:{line}", checked(stored_value(cells[text])), other_cells)
         except InputError as error:
             source.report(f"sheet {sheet.title}, row {line}" if sheet.title else f"line {line}", error)
 
@@ -70,7 +72,10 @@ def read(source: Source) -> Iterator[Item]:
                 source.on_bad_record(InputError(f"{place}: {error}"))
             continue
         found = True
-        yield from _sheet_items(source, *with_columns)
+        try:
+            yield from _sheet_items(source, *with_columns)
+        except ColumnError as error:
+            raise InputError(f"{source.name}: {error}") from None
     for title, reason in passed_over.items():
         if not found:
             raise InputError(f"{source.name}: {reason}")

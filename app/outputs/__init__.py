@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from kbgraph.common.errors import InputError
-from kbgraph.results.documents import Result, columns, rows
+from kbgraph.results.documents import Document, Result, columns, rows, sheet_rows, with_own_columns
 
 
 class FormatName(StrEnum):
@@ -86,8 +86,8 @@ def _json_lines(results: Sequence[Result]) -> bytes:
     return b"".join([json_line(result.to_dict()) for result in results])
 
 
-def result_format(name: FormatName, kind: type[Result], *, to_file: bool) -> OutputFormat:
-    """How documents, or tagged texts, are written."""
+def result_format(name: FormatName, kind: type[Result], *, to_file: bool, keep: Sequence[str] = ()) -> OutputFormat:
+    """How documents, or tagged texts, are written. `keep` names the user's columns that documents carry."""
     match name:
         case FormatName.JSONL:
             return OutputFormat(_json_lines)
@@ -98,11 +98,13 @@ def result_format(name: FormatName, kind: type[Result], *, to_file: bool) -> Out
         case FormatName.CSV | FormatName.TSV | FormatName.XLSX:
             from kbgraph.outputs import sheets
 
-            return sheets.sheet_format(name, list(columns(kind)), rows, to_file=to_file)
+            header = with_own_columns(list(columns(kind)), keep)
+            return sheets.sheet_format(name, header, sheet_rows if kind is Document else rows, to_file=to_file)
         case FormatName.PARQUET:
             from kbgraph.outputs import arrow
 
-            return OutputFormat(partial(arrow.encode, kind=kind), pack=partial(arrow.write_parquet, kind=kind))
+            pack = partial(arrow.write_parquet, kind=kind, keep=keep)
+            return OutputFormat(partial(arrow.encode, kind=kind, keep=keep), pack=pack)
         case FormatName.BRAT:
             from kbgraph.outputs import brat
 

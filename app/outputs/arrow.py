@@ -29,6 +29,7 @@ _ENTITY = pa.struct(
         ("topic", pa.bool_()),
         ("topic_score", pa.float64()),
         ("negated", pa.bool_()),
+        ("hypothetical", pa.bool_()),
         ("experiencer", pa.string()),
         ("corrected", pa.string()),
         ("concepts", pa.list_(_CONCEPT)),
@@ -40,9 +41,10 @@ TERMS = pa.list_(pa.struct([*_SPAN, ("text", pa.string())]))
 _ROW_GROUP_BYTES = 16 << 20
 
 
-def _schema(kind: type[Result]) -> Any:
+def _schema(kind: type[Result], keep: Sequence[str]) -> Any:
     entities = [("entities", ENTITIES)] if kind is Document else []
-    return pa.schema([("id", pa.string()), ("text", pa.string()), *entities, ("terms", TERMS)])
+    columns = [("columns", pa.struct([(name, pa.string()) for name in keep]))] if keep else []
+    return pa.schema([("id", pa.string()), ("text", pa.string()), *entities, ("terms", TERMS), *columns])
 
 
 def _mended(value: Any) -> Any:
@@ -53,10 +55,10 @@ def _mended(value: Any) -> Any:
     return encodable(value) if isinstance(value, str) else value
 
 
-def encode(results: Sequence[Result], kind: type[Result]) -> bytes:
+def encode(results: Sequence[Result], kind: type[Result], keep: Sequence[str] = ()) -> bytes:
     """Ids become strings, as one file may have numbers and the next names."""
     records = [result.to_dict() | {"id": str(result.id)} for result in results]
-    schema = _schema(kind)
+    schema = _schema(kind, keep)
     try:
         batch = pa.RecordBatch.from_pylist(records, schema)
     except UnicodeEncodeError:
@@ -64,11 +66,11 @@ def encode(results: Sequence[Result], kind: type[Result]) -> bytes:
     return bytes(batch.serialize())
 
 
-def write_parquet(chunks: Iterable[bytes], path: Path | None, kind: type[Result]) -> None:
+def write_parquet(chunks: Iterable[bytes], path: Path | None, kind: type[Result], keep: Sequence[str] = ()) -> None:
     from pyarrow import parquet
 
     assert path
-    schema = _schema(kind)
+    schema = _schema(kind, keep)
     with path.open("wb") as file, parquet.ParquetWriter(file, schema, compression="zstd") as writer:
         group, size = [], 0
         for chunk in chunks:

@@ -1,7 +1,7 @@
 """A text with what was found in it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +50,8 @@ class Document(_Shown):
     text: str
     entities: tuple[Entity, ...]
     terms: tuple[Term, ...] = ()
+    asks: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict, hash=False)  # the other cells of the text's row
 
     @property
     def topics(self) -> tuple[Entity, ...]:
@@ -58,7 +60,8 @@ class Document(_Shown):
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format jsonl` prints."""
         entities, terms = [entity.to_dict() for entity in self.entities], [term.to_dict() for term in self.terms]
-        return {"id": self.id, "text": self.text, "entities": entities, "terms": terms}
+        fields = {"id": self.id, "text": self.text, "entities": entities, "terms": terms}
+        return fields | {"columns": dict(self.columns)} if self.columns else fields
 
 
 Result = Document | TaggedText
@@ -77,6 +80,18 @@ def columns(kind: type[Result]) -> dict[str, str | None]:
 def rows(results: Iterable[Result]) -> Iterator[Row]:
     """Results as a flat table: a row for each entity, or for each term."""
     return ((result.id, *span_cells(span)) for result in results for span in spans(result))
+
+
+def with_own_columns(header: Sequence[str], own: Iterable[str]) -> list[str]:
+    """A table's headings and then the user's. One that is already taken is set apart as `column.NAME`."""
+    return [*header, *(f"column.{name}" if name in header else name for name in own)]
+
+
+def sheet_rows(documents: Iterable[Document]) -> Iterator[Row]:
+    """`rows`, with the user's columns. A text with no entity gets a row that has only those and its id."""
+    for document in documents:
+        for row in list(rows([document])) or [(document.id, *[None] * (len(ENTITY_COLUMNS) - 1))]:
+            yield *row, *document.columns.values()
 
 
 def to_dataframe(results: Result | Iterable[Result]) -> "pandas.DataFrame":

@@ -82,6 +82,7 @@ class Entity:
     experiencer: str = "self"
     corrected: str | None = None  # the words as they were read, if any was respelled
     topic_features: tuple[tuple[str, float], ...] | None = None  # what moved the topic's log odds most
+    hypothetical: bool = False  # asked about, feared or suspected, and not reported as fact
 
     def to_dict(self) -> dict[str, Any]:
         fields = {
@@ -92,6 +93,7 @@ class Entity:
             "topic": self.topic,
             "topic_score": self.topic_score,
             "negated": self.negated,
+            "hypothetical": self.hypothetical,
             "experiencer": self.experiencer,
             "corrected": self.corrected,
             "concepts": [concept.to_dict() for concept in self.concepts],

@@ -90,6 +90,7 @@ class Entity(Body):
     topic: bool
     topic_score: float
     negated: bool
+    hypothetical: bool
     experiencer: Literal["self", "other"]
     corrected: str | None = Field(description="The words as they were read, if any was respelled.")
     concepts: list[LinkedConcept] = Field(description="The chosen concept of each knowledge base, best first.")

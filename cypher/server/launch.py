@@ -52,6 +52,25 @@ def start_server(server: LocalServer, reporter: Reporter = SILENT) -> Running:
     return running
 
 
+def restart_to_erase(server: LocalServer, reporter: Reporter = SILENT) -> None:
+    """Stop and start the server, which erases deleted text. If it did not stop cleanly, it first has to recover."""
+    with reporter.task("Erasing deleted text from Neo4j's files"):
+        for _ in range(2):
+            server.stop()
+            start_server(server)
+            if not server.erasure_file.exists():
+                return
+    raise server.failure("does not stop cleanly, so its files still hold the deleted text")
+
+
+def _erase_if_owed(server: LocalServer) -> bool:
+    if not server.erasure_file.exists():
+        return False
+    from kbgraph.cypher.server.erasing import erase_deleted
+
+    return erase_deleted(server)
+
+
 def _start_neo4j(server: LocalServer, reporter: Reporter) -> Running:
     """Start the JVM and wait until it takes queries."""
     jars = fetch_jars(reporter)
@@ -60,10 +79,13 @@ def _start_neo4j(server: LocalServer, reporter: Reporter) -> Running:
     _write(server.folder / "data/dbms/auth.ini", settings.first_credentials(server.password()))
     for name, text in settings.LOG_CONFIGURATIONS.items():
         _write(server.folder / "conf" / name, text)
+    erased = _erase_if_owed(server)
     with reporter.task("Starting Neo4j"):
         # Another program can take a port between the choice and its use.
         for wanted in (_last_ports(server), (0, 0), (0, 0)):
-            if running := _attempt(server, jars, *_free_ports(wanted)):
+            if running := _attempt(server, jars, erased, *_free_ports(wanted)):
+                if erased:
+                    server.erasure_file.unlink()
                 return running
             if "BindException" not in server.log() and "already in use" not in server.log():
                 break
@@ -83,9 +105,9 @@ _WATCH = (
 )
 
 
-def _attempt(server: LocalServer, jars: Path, bolt_port: int, http_port: int) -> Running | None:
+def _attempt(server: LocalServer, jars: Path, erased: bool, bolt_port: int, http_port: int) -> Running | None:
     conf = server.folder / "conf"
-    _write(conf / "neo4j.conf", settings.configuration(bolt_port, http_port))
+    _write(conf / "neo4j.conf", settings.configuration(bolt_port, http_port, erased))
     command = [str(JAVA), *settings.java_options(), "-cp", str(jars / "*"), settings.MAIN_CLASS, "--console-mode"]
     with server.log_file.open("wb") as log:
         process = _detach([*command, f"--config-dir={conf}", f"--home-dir={server.folder}"], server.folder, log)

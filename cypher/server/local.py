@@ -50,6 +50,8 @@ class LocalServer:
         self.password_file = self.home / "password"
         self.log_file = self.folder / "logs" / "console.log"
         self.catalogue_file = self.folder / "knowledge-bases.json"
+        # There from when text is deleted until it has been erased from the store's files.
+        self.erasure_file = self.folder / "erasure-owed"
         # There only while the server takes queries: written after it has started, and removed before it stops.
         self.record_file = self.folder / "running.json"
 

@@ -85,7 +85,7 @@ def content_security_policy(*bolt_addresses: str) -> str:
     )
 
 
-def configuration(bolt_port: int, http_port: int) -> str:
+def configuration(bolt_port: int, http_port: int, log_was_erased: bool = False) -> str:
     """The text of neo4j.conf."""
     settings = {
         **PRIVATE,
@@ -112,6 +112,7 @@ def configuration(bolt_port: int, http_port: int) -> str:
         "db.tx_log.rotation.retention_policy": "keep_none",
         # The log is cut only at a checkpoint, and a load adds over a gigabyte to it every minute.
         "db.checkpoint.interval.time": "1m",
+        "db.recovery.fail_on_missing_files": str(not log_was_erased).lower(),
         "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
     }
     lines = [f"{name}={value}\n" for name, value in settings.items()]

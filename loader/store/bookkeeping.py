@@ -22,6 +22,7 @@ from kbgraph.loader.manifest import STARTER, Part, has_table
 
 _BLOB = 1 << 20
 _RETRIES = 30
+_DOCUMENTS_JOINED_AT_ONCE = 1_000
 
 Step = tuple[str, str | None, Mapping[str, Any]]
 
@@ -168,11 +169,17 @@ def _network_in_use(loaded: Mapping[str, KnowledgeBase]) -> str | None:
     return min(networks, key=lambda kb: (kb.name == STARTER, kb.name != "umls", kb.name)).load if networks else None
 
 
-def join_documents(graph: Graph, load: str, kb: str) -> None:
-    """Joins saved documents to a load's concepts."""
+def join_documents(graph: Graph, load: str, kb: str) -> int:
+    """Joins saved documents to a load's concepts, and counts those that mention a concept which it lacks."""
     # Asking first spares the server from planning the join, which takes longer than a small load's writing.
-    if graph.run("load/any_document"):
-        graph.run("load/join_documents", load, kb=kb)
+    if not graph.run("load/any_document"):
+        return 0
+    keys = [row["key"] for row in graph.run("load/unjoined_documents", load, kb=kb)]
+    for first in range(0, len(keys), _DOCUMENTS_JOINED_AT_ONCE):
+        batch = keys[first : first + _DOCUMENTS_JOINED_AT_ONCE]
+        commit(graph, ("documents/join_mentions", load, {"keys": batch, "kb": kb}))
+    [row] = graph.run("load/orphaned_documents", load, kb=kb)
+    return int(row["documents"])
 
 
 def sweep(turn: Turn, reporter: Reporter) -> None:

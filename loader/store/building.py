@@ -27,7 +27,7 @@ from kbgraph.loader.store.bookkeeping import Stored, Turn
 from kbgraph.loader.store.borrowing import Unresolved, borrow
 from kbgraph.loader.store.clashes import refuse_clashing_ids
 from kbgraph.loader.store.joins import join_same_concepts
-from kbgraph.loader.store.notes import notes_on_content, notes_on_references
+from kbgraph.loader.store.notes import notes_on_content, notes_on_documents, notes_on_references
 from kbgraph.loader.store.writer import write_load
 
 
@@ -132,11 +132,11 @@ class Builder:
             with self._reporter.task(f"Indexing {plan.name}"):
                 prefixes = join_same_concepts(self._turn, tables, plan.name, plan.parts, others)
                 graph.run("load/await_indices", load)
-                bookkeeping.join_documents(graph, load, plan.name)
+                orphaned = bookkeeping.join_documents(graph, load, plan.name)
             for kept_file in keeping:
                 kept_file.result()
             notes = notes_on_content(tables, plan.parts, bool(network), too_long)
-            self.notes[plan.name] = [*notes, *notes_on_references(unresolved)]
+            self.notes[plan.name] = [*notes, *notes_on_references(unresolved), *notes_on_documents(orphaned)]
         version, licence = (_joined(getattr(part, field) for part in plan.parts) for field in ("version", "licence"))
         counts = concepts, names, relations, len(network)
         layout, is_own = (FORMAT_VERSION, NORMALISATION_VERSION), are_own_terms(families(plan.parts))

@@ -45,3 +45,9 @@ def notes_on_references(unresolved: Unresolved) -> Iterator[str]:
 def _examples(texts: Sequence[str]) -> str:
     more = len(texts) - _EXAMPLES_SHOWN
     return ", ".join(map(repr, texts[:_EXAMPLES_SHOWN])) + (f" and {more:,} more" if more > 0 else "")
+
+
+def notes_on_documents(orphaned: int) -> list[str]:
+    """`orphaned` saved texts mention a concept that the knowledge base had before."""
+    texts = "1 saved text mentions" if orphaned == 1 else f"{orphaned:,} saved texts mention"
+    return [f"{texts} a concept that is gone or has a new id. `kbgraph relink` links them again."] if orphaned else []

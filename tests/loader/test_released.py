@@ -108,6 +108,14 @@ def test_it_can_be_built_again_from_its_records_alone(kb, shared_library):
     assert "term:screen_headache" in linked(kb, "What causes zoom head?")
 
 
+def test_its_saved_questions_gain_their_negations_and_lose_nothing(kb, shared_library):
+    keys = [document.key for document in kb.saved()]
+    assert kb.relink().texts == len(SAVED)  # The first use upgrades them, and this changes nothing else.
+    assert [document.key for document in kb.saved(collection="earlier")] == keys
+    assert set(stored_facts()) - facts(shared_library) == set()
+    assert set(shared_library.query("MATCH ()-[m:MENTIONS {negated: true}]->() RETURN m.text")) == {("cough",)}
+
+
 def test_a_saved_question_is_still_one_document_when_saved_again_and_can_be_forgotten(kb):
     kb.save([kb.link(SAVED["q1"], id="q1"), kb.link(SAVED["2"], id=2)])
     assert sorted(document.id for document in kb.saved()) == sorted(SAVED)

@@ -119,7 +119,7 @@ def test_documents_and_a_users_own_nodes_outlive_a_reload_and_an_unload(library)
     library.records("mine", concept("A:1"))
     library.query(
         """MATCH (c:Concept {id: 'A:1'})
-           CREATE (:Document:Kbgraph {id: 'q', text: 'gout', mention_kbs: ['gone', 'mine'],
+           CREATE (:Document:Kbgraph:KbgraphDocument {key: 'k', id: 'q', text: 'gout', mention_kbs: ['gone', 'mine'],
                    mention_concepts: ['A:1', 'A:1'], mention_starts: [1, 0], mention_ends: [2, 4],
                    mention_topics: [false, true]})-[:MENTIONS {start: 0, end: 4, topic: true}]->(c),
                   (:Concept {kb: 'mine'})-[:NAMES]->(:Name), (:KnowledgeBase {name: 'mine'}),

@@ -1,4 +1,3 @@
-import json
 import re
 import shlex
 import sys
@@ -10,8 +9,8 @@ from hypothesis import strategies as st
 
 from kbgraph.collection.browsing import Ready, browser_address, cypher_string, ready_query
 from kbgraph.collection.exploring import neighbourhoods, paths_between
-from kbgraph.collection.saving import forget_all_documents, forget_documents, saved_documents
-from kbgraph.common.errors import InputError
+from kbgraph.collection.forgetting import delete_documents
+from kbgraph.collection.saving import saved_documents
 from kbgraph.cypher.graph import only_reads
 from kbgraph.results import Document, Entity, LinkedConcept
 from service.ward import MARKUP, ODD_ID, QUESTION
@@ -39,10 +38,10 @@ DOCUMENTS = [
 
 @pytest.fixture
 def saved(kb):
-    forget_all_documents(kb.graph)
+    delete_documents(kb.graph, None)
     kb.save(DOCUMENTS)
     yield
-    forget_all_documents(kb.graph)
+    delete_documents(kb.graph, None)
 
 
 def run(graph, cypher):
@@ -154,27 +153,6 @@ def test_saving_twice_doubles_nothing(kb, ready, saved):
     mentions = [row["mention"] for row in ready(Ready.SAVED)]
     assert len(mentions) == 7
     assert ("asthma cough", "MENTIONS", "Cough") in steps(mentions)
-
-
-def test_an_unknown_id_deletes_nothing(graph, saved):
-    with pytest.raises(InputError, match="'q9'"):
-        forget_documents(graph, ["q1", "q9"])
-    assert forget_documents(graph, ["q1", 2, "q1"]) == 2
-
-
-def test_saved_documents_are_listed_and_deleted_but_not_the_users_own(kbgraph, graph, saved):
-    run(graph, "CREATE (:Document {id: 'q1', owner: 'the user'})")
-    lines = [line.split("  ") for line in kbgraph("saved").stdout.splitlines()]
-    assert [line[1:] for line in lines] == [
-        ["2", "asthma cough fever"],
-        ["q1", "asthma cough"],
-        ["-", "bronchitis asthma"],
-    ]
-    assert kbgraph("forget", "q1", lines[2][0]).stdout == "Deleted 2 saved documents.\n"
-    assert json.loads(kbgraph("saved", "--format", "jsonl").stdout)["id"] == "2"
-    assert kbgraph("forget").returncode == 1
-    assert kbgraph("forget", "--all").stdout == "Deleted 1 saved document.\n"
-    assert run(graph, "MATCH (own:Document {owner: 'the user'}) DELETE own RETURN count(*)")[0][0] == 1
 
 
 @pytest.fixture

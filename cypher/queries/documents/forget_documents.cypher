@@ -1,4 +1,4 @@
-// Deletes the saved documents that have these keys, or with null all of them.
-MATCH (document:KbgraphDocument) WHERE $keys IS NULL OR document.key IN $keys
-CALL (document) { DETACH DELETE document } IN TRANSACTIONS OF 1000 ROWS
-RETURN count(*) AS deleted
+// Deletes the saved documents that have these keys.
+UNWIND $keys AS key
+MATCH (document:KbgraphDocument {key: key})
+DETACH DELETE document

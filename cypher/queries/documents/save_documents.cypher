@@ -1,7 +1,7 @@
-// Store documents, each once, without the mentions that an earlier save gave them.
+// Stores the documents that are new or have changed, without the columns and mentions that they had before.
 UNWIND $documents AS properties
 MERGE (document:KbgraphDocument {key: properties.key})
-SET document += properties, document:Document:Kbgraph
-WITH document
-MATCH (document)-[mention:MENTIONS]->(:Concept:Kbgraph)
-DELETE mention
+WITH document, properties WHERE coalesce(document.digest, '') <> properties.digest
+CALL (document) { MATCH (document)-[mention:MENTIONS]->(:Concept:Kbgraph) DELETE mention }
+FOREACH (name IN document.columns | REMOVE document['column.' + name])
+SET document += properties, document:Document:Kbgraph:KbgraphFormat2
