@@ -1,13 +1,13 @@
 """Small parts of the graph, for a person to look at: a concept with its neighbours, and the paths between concepts."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 from neo4j import Record
-from neo4j.graph import Node
+from neo4j.graph import Node, Path
 
 from kbgraph.cypher.catalogue import KnowledgeBase, on_one_state
 from kbgraph.cypher.graph import Graph
@@ -27,16 +27,23 @@ class StoredConcept:
     definition: str | None
     semantic_types: tuple[str, ...]
     xrefs: tuple[str, ...]
+    url: str | None = None
+    ingredients: tuple[str, ...] = ()
+    broader: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Neighbours:
-    """A concept's neighbours by one relation and direction. `concepts` holds the first of the `total`, by name."""
+    """A concept's neighbours by one relation and direction. `concepts` holds the first of the `total`, by name.
+
+    `sources` says, for each of those in turn, who states the relation. It is None where that is not known.
+    """
 
     relation: str
     outgoing: bool
     total: int
     concepts: tuple[StoredConcept, ...]
+    sources: tuple[str | None, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +59,7 @@ class Edge:
     subject: int
     relation: str
     object: int
+    source: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +69,14 @@ class Subgraph:
 
 
 def _concept(node: Node) -> StoredConcept:
-    lists = tuple(node.get("semantic_types", ())), tuple(node.get("xrefs", ()))
-    return StoredConcept(node["id"], node["kb"], node["name"], node.get("type"), node.get("definition"), *lists)
+    texts = {name: node.get(name) for name in ("id", "kb", "name", "type", "definition", "url")}
+    lists = {name: tuple(node.get(name, ())) for name in ("semantic_types", "xrefs", "ingredients", "broader")}
+    return StoredConcept(**texts, **lists)
+
+
+def _neighbours(relation: str, outgoing: bool, total: int, paths: Sequence[Path]) -> Neighbours:
+    sources = tuple(path.relationships[0].get("source") for path in paths)
+    return Neighbours(relation, outgoing, total, tuple(_concept(path.end_node) for path in paths), sources)
 
 
 def _rows(graph: Graph, query: str, **parameters: Any) -> list[Record]:
@@ -88,9 +102,7 @@ def neighbourhoods(graph: Graph, id: str, kbs: Collection[str] | None = None, li
     found = []
     for node, groups in groupby(rows, itemgetter("concept")):
         neighbours = tuple(
-            Neighbours(relation, outgoing, total, tuple(_concept(path.end_node) for path in paths))
-            for _, relation, outgoing, total, paths in groups
-            if total
+            _neighbours(relation, outgoing, total, paths) for _, relation, outgoing, total, paths in groups if total
         )
         if not kbs or node["kb"] in kbs:
             found.append(Neighbourhood(_concept(node), neighbours))
@@ -104,5 +116,6 @@ def paths_between(graph: Graph, ids: Sequence[str], kbs: Collection[str] | None 
     asked = [row["concept"] for row in rows if not kbs or row["concept"]["kb"] in kbs]
     nodes = dict.fromkeys([*asked, *(node for path in paths for node in path.nodes)])
     place = {node: number for number, node in enumerate(nodes)}
-    edges = {Edge(place[step.start_node], step.type, place[step.end_node]) for path in paths for step in path}
+    steps = (step for path in paths for step in path)
+    edges = {Edge(place[step.start_node], step.type, place[step.end_node], step.get("source")) for step in steps}
     return Subgraph(tuple(map(_concept, nodes)), tuple(sorted(edges)))

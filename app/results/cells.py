@@ -5,6 +5,22 @@ from kbgraph.results.entities import Entity, Term
 Cell = str | int | float | bool | None
 Row = tuple[Cell, ...]
 
+# The prefix is part of an ontology's ids, as in "HP:0002099". The other vocabularies' codes stand alone.
+_ONTOLOGIES = ("MONDO", "DOID", "HP", "HGNC")
+_VOCABULARIES = (
+    "MESH",
+    "UMLS",
+    "SNOMEDCT",
+    "RXNORM",
+    "ICD10CM",
+    "ICD10",
+    "ICD9",
+    "OMIM",
+    "ORPHA",
+    "DRUGBANK",
+    *_ONTOLOGIES,
+)
+
 # Each column's pandas type. An id is as the user gave it.
 TERM_COLUMNS = {"id": None, "start": "int64", "end": "int64", "text": "string"}
 ENTITY_COLUMNS = TERM_COLUMNS | {
@@ -21,14 +37,25 @@ ENTITY_COLUMNS = TERM_COLUMNS | {
     "semantic_types": "string",
     "xrefs": "string",
     "other_concepts": "string",
+    **{prefix.lower(): "string" for prefix in _VOCABULARIES},
 }
+
+
+def _codes(ids: tuple[str, ...]) -> list[list[str]]:
+    """A concept's codes in each vocabulary."""
+    codes: dict[str, list[str]] = {prefix: [] for prefix in _VOCABULARIES}
+    for id in ids:
+        prefix, _, code = id.partition(":")
+        if prefix in codes:
+            codes[prefix].append(id if prefix in _ONTOLOGIES else code)
+    return list(codes.values())
 
 
 def _concept_cells(entity: Entity) -> Row:
     if not entity.concepts:
-        return (None,) * 7
+        return (None,) * (7 + len(_VOCABULARIES))
     best, *others = entity.concepts
-    lists = best.semantic_types, best.xrefs, [other.id for other in others]
+    lists = best.semantic_types, best.xrefs, [other.id for other in others], *_codes((best.id, *best.xrefs))
     return best.id, best.name, best.kb, best.score, *["|".join(values) or None for values in lists]
 
 

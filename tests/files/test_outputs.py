@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import openpyxl
@@ -63,6 +64,15 @@ def test_every_format_takes_half_an_emoji_and_tagged_texts(written, name):
 def test_json_lines_hold_each_document_whole_on_one_line(written):
     lines = written("jsonl", DOCUMENT, HALF).read_text(encoding="ascii").splitlines()
     assert list(map(json.loads, lines)) == [DOCUMENT.to_dict(), HALF.to_dict()]
+
+
+def test_csv_has_a_column_for_each_vocabulary(written):
+    codes = ("ICD10CM:M25.56", "UMLS:C1", "UMLS:C2", "dbr:Knee")
+    entity = DOCUMENT.entities[0]
+    coded = replace(entity, concepts=(replace(entity.concepts[0], xrefs=codes),))
+    with written("csv", replace(DOCUMENT, entities=(coded,))).open(encoding="utf-8-sig", newline="") as file:
+        (row,) = csv.DictReader(file)
+    assert [row[name] for name in ("hp", "icd10cm", "umls", "rxnorm")] == ["HP:0030839", "M25.56", "C1|C2", ""]
 
 
 def test_csv_has_a_row_for_each_entity_and_no_formula(written):

@@ -53,6 +53,8 @@ def test_a_concept_comes_with_its_neighbours(client):
         "SAME_AS": (1, ["Bronchial asthma"]),
         "SYMPTOM": (2, ["Cough"]),
     }
+    sources = {one["relation"]: one["sources"] for one in found["neighbours"]}
+    assert (sources["MEDICATION"], sources["IS_A"]) == (["Ward formulary"], [None])
 
 
 def test_an_id_may_hold_any_character(client):

@@ -35,7 +35,7 @@ _WARD = [
     Relation("WARD:bronchitis", "IS_A", "WARD:lung"),
     Relation("WARD:asthma", "SYMPTOM", "WARD:cough"),
     Relation("WARD:asthma", "SYMPTOM", "WARD:wheeze"),
-    Relation("WARD:asthma", "MEDICATION", "WARD:salbutamol"),
+    Relation("WARD:asthma", "MEDICATION", "WARD:salbutamol", "Ward formulary"),
     SemanticType("T047", "Disease or Syndrome"),
     SemanticType("T121", "Pharmacologic Substance"),
     TypeRelation("T121", "TREATS", "T047"),

@@ -22,11 +22,12 @@ function caption(name) {
 // Two concepts get one line, however many relations they have.
 function joined(relations) {
   const pairs = new Map();
-  for (const { subject, relation, object } of relations.filter((one) => one.subject !== one.object)) {
+  for (const { subject, relation, object, source } of relations.filter((one) => one.subject !== one.object)) {
     const key = [subject, object].sort().join();
-    if (!pairs.has(key)) pairs.set(key, { ends: [subject, object], names: new Set(), both: false });
+    if (!pairs.has(key)) pairs.set(key, { ends: [subject, object], names: new Set(), sources: new Set(), both: false });
     const pair = pairs.get(key);
     pair.names.add(inWords(relation));
+    if (source) pair.sources.add(`${inWords(relation)}: ${source}`);
     pair.both ||= pair.ends[0] !== subject;
   }
   return [...pairs.values()];
@@ -39,12 +40,13 @@ function border(box, towards) {
   return [box.x + dx * share, box.y + dy * share];
 }
 
-function edge(from, to, { names, both }) {
+function edge(from, to, { names, sources, both }) {
   const [start, end] = [border(from, to), border(to, from)];
   const arrows = { "marker-end": "url(#arrow)", "marker-start": both ? "url(#arrow)" : "none" };
   return svg(
     "g",
     { class: "edge" },
+    svg("title", {}, [...sources].join("\n")),
     svg("path", { d: `M${start}L${end}`, ...arrows }),
     svg("text", { x: (start[0] + end[0]) / 2, y: (start[1] + end[1]) / 2 + 2 }, [...names].join(", ")),
   );
@@ -73,7 +75,7 @@ export function draw({ concepts, relations }, width, entityOf, choose) {
     const size = { width: 20 + 6.6 * Math.max(...lines.map((line) => line.length)), height: 13 + 13 * lines.length };
     return { x: x + MARGIN.x, y: y + MARGIN.y, lines, ...size };
   });
-  const told = relations.map((one) => `${concepts[one.subject].name}, ${inWords(one.relation)}, ${concepts[one.object].name}`);
+  const told = relations.map((one) => `${concepts[one.subject].name}, ${inWords(one.relation)}, ${concepts[one.object].name}${one.source ? ` (${one.source})` : ""}`);
   const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto-start-reverse" };
   return svg(
     "svg",
