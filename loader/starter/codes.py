@@ -7,14 +7,17 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+from kbgraph.common.normalise import name_key
 from kbgraph.loader.starter.draft import Draft, Entry, Trust
 from kbgraph.loader.starter.hierarchy import Parents, ancestors, levels
+from kbgraph.loader.starter.names import stems
 from kbgraph.loader.starter.sources import read_table
 
 _ICD = "ICD10CM:"
 _UNSPECIFIED = re.compile(r"(?i),? \(?(unspecified( (site|organism|type|side))?|NOS)\)?$|^unspecified ")
 _OPTIONAL_WORDS = re.compile(r" ?\([^()]*\)| ?\[[^\[\]]*\]")
 _NOT_DISORDERS = tuple("VWXY")  # These chapters hold external causes.
+_MALIGNANT = re.compile(r"(?i)cancer|carcinoma|malignan|sarcoma|leuka?emia|lymphoma|melanoma|myeloma|blastoma|metasta")
 _REMAINDER = re.compile(r"(?i)\bother\b|elsewhere")
 
 
@@ -39,7 +42,9 @@ def add_icd_codes(draft: Draft, icd: Icd) -> None:
     """Gives a disorder at most one code. One that also covers other things is kept as its `covering_code`."""
     cited = defaultdict(list)
     for entry in draft.entries.values():
-        codes = [code for code in entry.icd_citations if code in icd.descriptions]
+        codes = [
+            code for code in entry.icd_citations if code in icd.descriptions and not _is_narrower(code, entry, icd)
+        ]
         if codes and all(code.startswith(min(codes)) for code in codes):
             cited[min(codes)].append(entry)
     for name, code, *broader in read_table("icd10cm.tsv"):
@@ -59,6 +64,11 @@ def add_icd_codes(draft: Draft, icd: Icd) -> None:
     for code, term in icd.included:
         if named := _named(draft, term, Trust.SYNONYM):
             _assign(named, code, is_same=False)
+
+
+def _is_narrower(code: str, entry: Entry, icd: Icd) -> bool:
+    """Whether a cited code says something that no name of the concept does, as "Alcoholic fatty liver" does."""
+    return not stems([name_key(_OPTIONAL_WORDS.sub("", icd.descriptions[code]))]) <= stems(entry.names)
 
 
 def _named(draft: Draft, text: str, worst: Trust) -> Entry | None:
@@ -102,7 +112,10 @@ def broader_codes(entry: Entry, parents: Parents) -> Iterator[str]:
     if not entry.cites("MESH"):
         yield from _nearest(entry, parents, "MESH:")
     if entry.type == "disorder" and not entry.cites("ICD10CM"):
-        yield from [entry.covering_code] if entry.covering_code else _nearest(entry, parents, _ICD)
+        for code in [entry.covering_code] if entry.covering_code else _nearest(entry, parents, _ICD):
+            # MeSH's Breast Neoplasms has the code of breast cancer, which a fibroadenoma must not inherit.
+            if entry.covering_code or not code.startswith(f"{_ICD}C") or any(map(_MALIGNANT.search, entry.names)):
+                yield code
 
 
 def _nearest(entry: Entry, parents: Parents, prefix: str) -> list[str]:
@@ -117,5 +130,4 @@ def _nearest(entry: Entry, parents: Parents, prefix: str) -> list[str]:
 
 
 def _words(entry: Entry) -> set[str]:
-    names = (key for key, (_, trust) in entry.names.items() if trust <= Trust.LABEL)
-    return {word for key in names for word in key.split()} - {"disease", "disorder", "syndrome", "of", "the"}
+    return stems(key for key, (_, trust) in entry.names.items() if trust <= Trust.LABEL)

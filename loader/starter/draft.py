@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
@@ -143,6 +143,13 @@ class Draft:
         if name not in self._by_name:
             self.unknown.append(name)
         return self.preferred(name)
+
+    def require_pairs(self, rows: Iterable[Sequence[str]]) -> Iterator[tuple[Entry, Entry]]:
+        """For a table whose rows are a name and then a list of names, the first concept with each of the others."""
+        for name, others in rows:
+            for other in others.split("|"):
+                if (first := self.require(name)) and (second := self.require(other)):
+                    yield first, second
 
     def holders(self, type_: str) -> dict[str, list[Entry]]:
         """The concepts of a type that have or cite each id."""

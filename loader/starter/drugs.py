@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 from kbgraph.common.normalise import name_key
 from kbgraph.loader.starter.draft import CHEMICALS, Draft, Entry, Trust, own_id
-from kbgraph.loader.starter.names import is_writable, without_form
+from kbgraph.loader.starter.names import is_class_name, is_writable, without_form
 from kbgraph.loader.starter.pages import MEDLINEPLUS
 from kbgraph.loader.starter.products import Products
 from kbgraph.loader.starter.salts import COMMON_SALTS
@@ -132,7 +132,8 @@ def _join(draft: Draft, entry: Entry, drug: Drug) -> None:
     if entry.type != "drug" and (drug.in_use or (not natural and _is_medicine(entry, drug, acts))):
         entry.semantic_types += ("T121",)
     if action and acts:
-        draft.relate(entry.id, "HAS_ACTION", action.id, DRUG_LIST)
+        if not is_class_name(entry.name):  # The list gives a class the action of one of its members.
+            draft.relate(entry.id, "HAS_ACTION", action.id, DRUG_LIST)
         if "T195" in action.semantic_types and entry.type == "drug":
             entry.semantic_types = tuple(dict.fromkeys(tui.replace("T121", "T195") for tui in entry.semantic_types))
     if drug.medlineplus_id and not entry.url:

@@ -6,9 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from kbgraph.common.normalise import name_key, singular
+from kbgraph.common.normalise import name_key
 from kbgraph.loader.starter.draft import Draft, Edge, Entry, Trust
-from kbgraph.loader.starter.names import natural_order
+from kbgraph.loader.starter.names import is_class_name, natural_order
 from kbgraph.loader.starter.sources import DOID, HPO, MESH, MODEL, MONDO, read_table
 
 Parents = Mapping[Entry, Sequence[Entry]]
@@ -19,20 +19,15 @@ _TRUE_TREES = ("organism", "procedure", "diagnostic", "device")
 # Mondo puts a disease under these if one rare form of it is inherited, as with cataract and acne.
 _INHERITED = ("MESH:D030342", "MESH:D012873")
 _MALIGNANT = re.compile(r"\b(cancer|malignant)\b")
-_CLASS_WORD = re.compile(r"Acids|Agents|Compounds|Derivatives|Diseases|Disorders|Neoplasms|Infections")
 
 
 def sort_hierarchy(draft: Draft, edges: Sequence[Edge]) -> tuple[list[Edge], Parents]:
     """The edges with each false or circular `IS_A` renamed, and each concept's true parents."""
-    denied = {
-        (draft.require(child), draft.require(parent))
-        for parent, children in read_table("not_kinds.tsv")
-        for child in children.split("|")
-    }
+    denied = set(draft.require_pairs(read_table("not_kinds.tsv")))
     stated = [edge for edge in edges if edge.predicate == "IS_A"]
     stated.sort(key=lambda edge: _PRECEDENCE.index(edge.source))
     in_mesh = _parents(edge for edge in stated if edge.source == MESH)
-    allowed = [edge for edge in stated if (edge.subject, edge.object) not in denied and not _overreaches(edge, in_mesh)]
+    allowed = [edge for edge in stated if (edge.object, edge.subject) not in denied and not _overreaches(edge, in_mesh)]
     trusted = {edge for edge in allowed if edge.source != MESH and not _is_second_opinion(edge)}
     in_ontologies = _parents(trusted)
     parents: dict[Entry, list[Entry]] = {}
@@ -88,21 +83,15 @@ def _is_second_opinion(edge: Edge) -> bool:
 def _is_kind(edge: Edge, in_ontologies: Parents) -> bool:
     child, parent = edge.subject, edge.object
     if child.ingredients:
-        return _is_class(parent) and parent.type == "drug" and parent not in child.ingredients
+        return is_class_name(parent.name) and parent.type == "drug" and parent not in child.ingredients
     if child.type in _TRUE_TREES or _names_a_kind(child, parent):
         return True
     if child.type != "disorder":
-        return _is_class(parent)
+        return is_class_name(parent.name)
     if parent in ancestors(child, in_ontologies):
         return True
     # A rare disease is filed under each of its features, and Mondo is surer than a heading's plural.
-    return child.is_descriptor and not child.cites("MONDO") and _is_class(parent)
-
-
-def _is_class(entry: Entry) -> bool:
-    """MeSH heads a class with a plural: "Salicylates", but "Codeine"."""
-    head = natural_order(entry.name).split()[-1].lower()
-    return singular(head) != head or _CLASS_WORD.search(entry.name) is not None
+    return child.is_descriptor and not child.cites("MONDO") and is_class_name(parent.name)
 
 
 def _names_a_kind(child: Entry, parent: Entry) -> bool:

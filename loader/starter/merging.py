@@ -16,10 +16,8 @@ _VOCABULARIES = {"MESH", "MONDO", "DOID", "HP", "OMIM", "KBG"}
 
 def merge_duplicates(draft: Draft) -> None:
     """Merges the pairs that our table lists, then disorders whose names have the same words in another form."""
-    for kept, merged in read_table("duplicates.tsv"):
-        for name in merged.split("|"):
-            if (into := draft.require(kept)) and (entry := draft.require(name)):
-                draft.merge(entry, into)
+    for kept, duplicate in draft.require_pairs(read_table("duplicates.tsv")):
+        draft.merge(duplicate, into=kept)
     nouns = {word: words.partition("|")[0] for (words,) in read_table("word_forms.txt") for word in words.split("|")}
     disorders = [entry for entry in draft.entries.values() if entry.type == "disorder"]
     earlier: dict[tuple[str, ...], list[tuple[Entry, Trust]]] = defaultdict(list)

@@ -1,12 +1,21 @@
 """Rules on the text of names: which are worth keeping, and how else people write them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+from kbgraph.common.normalise import singular
 
 _LONGEST_NAME = 90
 _SYSTEMATIC = re.compile(r"\d'*,\d'*-[a-zA-Z(].*\d-|\)-\w.*\d-|\(\d*[RSEZ+-]\b[^ ]*\)-|\d-\(|[\[\]{}=]|-$|^\.")
 _ACRONYM = re.compile(r"[A-Z][A-Z0-9]{1,7}")
 _LINKING_WORDS = {"of", "the", "and", "with", "to", "in"}
+_CLASS_WORD = re.compile(r"Acids|Agents|Compounds|Derivatives|Diseases|Disorders|Neoplasms|Infections")
+_STEM = 5  # Letters, which "pancreas" and "pancreatic" share.
+_GENERAL_WORDS = {
+    *_LINKING_WORDS,
+    *("other", "specified", "unspecified", "not", "elsewhere", "classified", "site"),
+    *("disease", "disorder", "syndrome", "malignant", "neoplasm", "congenital", "malformation"),
+}
 _FORMS = (
     "patch|buccal|sublingual|vaginal|nasal|gel|gum|otic|implant|inhalers?|lozenges|intravesical|subcutaneous|"
     "intramuscular|transdermal|topical|ophthalmic|rectal|suppository|injections?|tablets?|spray|cream|ointment|"
@@ -30,6 +39,17 @@ def is_acronym(name: str) -> bool:
 def without_form(name: str) -> str:
     """A drug's name without its dose form, an aside in brackets or a biosimilar's suffix. "Vitamin B(12)" is whole."""
     return _FORM.sub("", name)
+
+
+def is_class_name(name: str) -> bool:
+    """MeSH heads a class with a plural: "Salicylates", but "Codeine"."""
+    head = natural_order(name).split()[-1].lower()
+    return singular(head) != head or _CLASS_WORD.search(name) is not None
+
+
+def stems(keys: Iterable[str]) -> set[str]:
+    """The beginnings of the keys' words, less those of words that say little."""
+    return {word[:_STEM] for key in keys for word in key.split() if word not in _GENERAL_WORDS}
 
 
 def natural_order(name: str) -> str:

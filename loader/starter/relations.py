@@ -1,10 +1,12 @@
 """Treatments, symptoms, tests and drug classes, from the open sources and then from our own table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from kbgraph.common.normalise import name_key
 from kbgraph.loader.starter.draft import Draft, Entry, Trust
+from kbgraph.loader.starter.names import is_class_name, stems
 from kbgraph.loader.starter.products import find_drug
 from kbgraph.loader.starter.sources import DOID, DRUGCENTRAL, FDA, HPO, MODEL, read_rows, read_table
 
@@ -52,18 +54,27 @@ def add_symptoms(draft: Draft, pyhpo: Path) -> None:
 def add_drugcentral(draft: Draft) -> None:
     """Gives drugs their RxNorm codes, CUIs, classes and indications."""
     drugs, disorders = draft.holders("drug"), draft.holders("disorder")
+    wrong = set(draft.require_pairs(read_table("wrong_indications.tsv")))
     rows = [(find_drug(draft, row[0]), row) for row in read_table("derived/drugcentral.tsv")]
     # The row with the concept's own name comes first, so that its code is the drug's and not a salt's.
     rows.sort(key=lambda pair: pair[0] is None or pair[0].name.lower() != pair[1][0])
     for named, (_, ids, xrefs, classes, indications) in rows:
-        if drug := named or next((drugs[id_][0] for id_ in ids.split("|") if id_ in drugs), None):
+        cited = next((drugs[id_][0] for id_ in ids.split("|") if id_ in drugs), None)
+        # "Nicotinic acid" has the key of the class Nicotinic Acids.
+        if drug := named if named and not (cited and is_class_name(named.name)) else cited:
             drug.add_xrefs(filter(None, xrefs.split("|")))
             for number in classes.split("|"):
                 _add_class(draft, drug, draft.entries.get(f"MESH:{number}"), DRUGCENTRAL)
             for name, _, cui in (indication.rpartition("=") for indication in indications.split("|")):
-                cited = disorders.get(f"UMLS:{cui}", [])
-                if disorder := draft.find(name, ["disorder"]) or (cited[0] if len(cited) == 1 else None):
+                disorder = _indication(draft, name, disorders.get(f"UMLS:{cui}", []))
+                if disorder and (drug, disorder) not in wrong:
                     draft.relate(drug.id, "TREATS", disorder.id, DRUGCENTRAL)
+
+
+def _indication(draft: Draft, name: str, cited: Sequence[Entry]) -> Entry | None:
+    """The disorder with this name, or else the one with its CUI, if their words show that to be no slip."""
+    is_plausible = len(cited) == 1 and stems([name_key(name)]) & stems([name_key(cited[0].name)])
+    return draft.find(name, ["disorder"]) or (cited[0] if is_plausible else None)
 
 
 def add_fda_classes(draft: Draft) -> None:
@@ -82,6 +93,5 @@ def add_facts(draft: Draft) -> None:
     for subject, predicate, objects in read_table("facts.tsv"):
         for object_ in objects.split("|"):
             draft.relate_names(subject, predicate, object_, MODEL)
-    for parent, children in read_table("kinds.tsv"):
-        for child in children.split("|"):
-            draft.relate_names(child, "IS_A", parent, MODEL)
+    for parent, child in draft.require_pairs(read_table("kinds.tsv")):
+        draft.relate(child.id, "IS_A", parent.id, MODEL)

@@ -4,11 +4,14 @@ import csv
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
 from pathlib import Path
 
 from kbgraph.loader.starter.salts import without_salt
 
 _LARGEST_SPECIFIC_CLASS = 260  # Drugs. Antihypertensive Agents is within it, and Central Nervous System Agents is not.
+_FEWEST_WITNESSES = 4  # With fewer other drugs for an indication, a drug may well be the only one of its class.
+_LEAST_ALIKE = 0.15  # The share of those drugs that must be of its class.
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
@@ -57,23 +60,36 @@ def _own_indications(
 ) -> dict[str, set[str]]:
     """DrugCentral gives a product's indications to each of its ingredients, so that caffeine treats a runny nose.
 
-    An indication is dropped if a drug of another class, with which this one is sold, has it too.
+    An indication is dropped if a drug of another class, with which this one is sold, has it too. It is also dropped
+    if several drugs have it and few are of this one's class, which is how the table's slips show.
     """
     stated: dict[str, set[str]] = defaultdict(set)
+    treated_by = defaultdict(set)
     for row in read_table(folder / "drug_indication.tsv"):
-        stated[row["DRUG_NAME"]].add(f"{row['INDICATION_FDB']}={row['UMLS_CUI']}")
+        indication = f"{row['INDICATION_FDB']}={row['UMLS_CUI']}"
+        stated[row["DRUG_NAME"]].add(indication)
+        treated_by[indication].add(row["DRUG_NAME"])
     sizes = Counter(id_ for found in classes.values() for id_ in found)
     names = defaultdict(set)
     for row in read_table(folder / "identifiers.tsv"):
         names[without_salt(row["DRUG_NAME"])].add(row["DRUG_NAME"])
     # DrugCentral uses international names, and FDA uses American ones.
     names |= {"acetaminophen": {"paracetamol"}, "aspirin": {"acetylsalicylic acid"}, "albuterol": {"salbutamol"}}
+    specific = {
+        name: {id_ for id_ in found if sizes[id_] <= _LARGEST_SPECIFIC_CLASS} for name, found in classes.items()
+    }
+
+    def are_alike(drug: str, other: str) -> bool:
+        return not specific.get(drug, set()).isdisjoint(specific.get(other, ()))
+
     own = defaultdict(set, {name: set(found) for name, found in stated.items()})
     for formula in formulas:
-        drugs = {name for ingredient in formula for name in names.get(ingredient, ())}
-        for drug in drugs:
-            for other in drugs - {drug}:
-                shared = classes[drug] & classes[other]
-                if not any(sizes[id_] <= _LARGEST_SPECIFIC_CLASS for id_ in shared):
-                    own[drug] -= stated[other]
+        for drug, other in permutations({name for ingredient in formula for name in names.get(ingredient, ())}, 2):
+            if not are_alike(drug, other):
+                own[drug] -= stated[other]
+    for indication, drugs in treated_by.items():
+        for drug in drugs if len(drugs) > _FEWEST_WITNESSES else ():
+            alike = sum(are_alike(drug, other) for other in drugs - {drug})
+            if alike < _LEAST_ALIKE * len(drugs):
+                own[drug].discard(indication)
     return own
