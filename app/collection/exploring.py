@@ -69,8 +69,10 @@ class Subgraph:
 
 
 def _concept(node: Node) -> StoredConcept:
-    texts = {name: node.get(name) for name in ("id", "kb", "name", "type", "definition", "url")}
-    lists = {name: tuple(node.get(name, ())) for name in ("semantic_types", "xrefs", "ingredients", "broader")}
+    texts: dict[str, Any] = {name: node.get(name) for name in ("id", "kb", "name", "type", "definition", "url")}
+    lists: dict[str, Any] = {
+        name: tuple(node.get(name, ())) for name in ("semantic_types", "xrefs", "ingredients", "broader")
+    }
     return StoredConcept(**texts, **lists)
 
 
