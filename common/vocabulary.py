@@ -21,3 +21,21 @@ NAME_KINDS = (
     "related",  # looser: a label less its bracketed qualifier, a disambiguation title, a broad or narrow synonym
 )
 """How a name belongs to a concept, most trusted first."""
+
+QUESTION_TYPES = (
+    "information",
+    "cause",
+    "symptom",
+    "diagnosis",
+    "treatment",
+    "prognosis",
+    "susceptibility",
+    "complication",
+    "find_care",
+    "side_effect",
+    "interaction",
+    "dosage",
+    "usage",
+    "other",
+)
+"""What a question can ask."""

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from textwrap import indent
 from typing import Any, Protocol
 
 import neo4j
@@ -34,7 +35,11 @@ _MAY_WRITE = re.compile(
 
 @cache
 def _source(query: str) -> str:
-    return files("kbgraph.cypher").joinpath("queries", f"{query}.cypher").read_text(encoding="utf-8")
+    """A line `// include NAME` stands for that file, without its comment, so that queries can share a part."""
+    text = files("kbgraph.cypher").joinpath("queries", f"{query}.cypher").read_text(encoding="utf-8")
+    return re.sub(
+        r"(?m)^( *)// include (\S+)\n", lambda line: indent(_source(line[2]).partition("\n")[2], line[1]), text
+    )
 
 
 def query_text(query: str, load: Loads = None) -> str:

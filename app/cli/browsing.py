@@ -23,7 +23,6 @@ from kbgraph.results import Document
 if TYPE_CHECKING:
     from kbgraph.api import Connection
 
-_CURIE = re.compile(r"[A-Za-z][\w.-]*:\S+")
 _FILE_NAME = re.compile(r".*\.(txt|jsonl|ndjson|csv|tsv|xlsx|parquet)", re.IGNORECASE)
 
 
@@ -46,7 +45,7 @@ def browse(
     kbgraph browse examples/question.txt
     kbgraph browse heart attack
     kbgraph browse MESH:D001249 MESH:D003371 --query coherence
-    kbgraph browse --query topics
+    kbgraph browse --query saved
     """
     check_browser_url(url)
     given = bool(subjects) or text is not None
@@ -81,17 +80,13 @@ def _is_file(subject: str) -> bool:
 
 def _named(connection: "Connection", words: Sequence[str], kbs: Sequence[str] | None) -> list[str]:
     """The concepts of ids, and of the other words as one term or, failing that, as a text."""
-    from kbgraph.collection.exploring import resolve
+    from kbgraph.collection.naming import CURIE, concepts_of_id
 
     if not words:
         return []
     connection.prepare(kbs)
-    ids = []
-    for id_ in filter(_CURIE.fullmatch, words):
-        if not (found := resolve(connection.graph, id_, kbs)):
-            raise InputError(f"No concept has the id {id_!r}. `kbgraph lookup` finds a concept by its name.")
-        ids += found
-    if rest := " ".join(word for word in words if not _CURIE.fullmatch(word)):
+    ids = [found for id_ in filter(CURIE.fullmatch, words) for found in concepts_of_id(connection, id_, kbs)]
+    if rest := " ".join(word for word in words if not CURIE.fullmatch(word)):
         ids += _of_term(connection, rest, kbs) or _mentioned([connection.link(rest, kbs=kbs)])
     return ids
 

@@ -1,7 +1,8 @@
 """The ready queries, and addresses that open Neo4j Browser with one in its editor."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
@@ -22,8 +23,6 @@ class Ready(StrEnum):
     COHERENCE = "coherence"
     ACROSS = "across"
     SAVED = "saved"
-    TOPICS = "topics"
-    TOGETHER = "together"
     SAMPLE = "sample"
 
     @property
@@ -37,6 +36,23 @@ def cypher_string(text: str) -> str:
     return "'" + re.sub(r"['\\]", r"\\\g<0>", text) + "'"
 
 
+def _literal(value: object) -> str:
+    if isinstance(value, str):
+        return cypher_string(value)
+    if isinstance(value, Mapping):
+        # A key may be a user's date. Neo4j reads \u escapes even between backticks, so a key with one is left out.
+        pairs = ((name.replace("`", "``"), item) for name, item in value.items() if "\\" not in name)
+        return "{" + ", ".join(f"`{name}`: {_literal(item)}" for name, item in pairs) + "}"
+    if isinstance(value, Sequence):
+        return f"[{', '.join(map(_literal, value))}]"
+    return json.dumps(value)
+
+
+def with_values(cypher: str, values: Mapping[str, object]) -> str:
+    """A query with its parameters written in."""
+    return re.sub(r"\$(\w+)", lambda parameter: _literal(values[parameter[1]]), cypher).strip()
+
+
 def ready_query(graph: "Graph", query: Ready, ids: Sequence[str] = ()) -> str:
     """The query with its values and the loads in use written in, ready to paste."""
     from kbgraph.cypher.catalogue import knowledge_bases
@@ -47,8 +63,7 @@ def ready_query(graph: "Graph", query: Ready, ids: Sequence[str] = ()) -> str:
         text = "UNION ALL\n".join(query_text(name, load) for load in loads or [NO_LOAD])
     else:
         text = query_text(name, loads)
-    values = {"ids": f"[{', '.join(map(cypher_string, ids))}]", "limit": str(_NEIGHBOURS_DRAWN)}
-    return re.sub(r"\$(\w+)", lambda parameter: values[parameter[1]], text).strip()
+    return with_values(text, {"ids": ids, "limit": _NEIGHBOURS_DRAWN})
 
 
 def username(graph: "Graph") -> str:

@@ -8,9 +8,11 @@ from functools import partial
 from itertools import islice, tee
 from typing import TYPE_CHECKING, Any
 
-from kbgraph.collection import forgetting, relinking, saving
+from kbgraph.collection import counting, finding, forgetting, relinking, saving
 from kbgraph.collection.filing import DEFAULT_COLLECTION, Filing, SaveReport, save_placed
+from kbgraph.collection.naming import concepts_meant
 from kbgraph.collection.records import SavedDocument
+from kbgraph.collection.scope import Scope
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
 from kbgraph.cypher.catalogue import knowledge_bases
@@ -103,6 +105,58 @@ class SavedTexts(ABC):
         """
         self._upgrade_documents()
         return relinking.relink(self.graph, partial(self.link_many, **options), collection, apply, self._reporter)
+
+    def find(self, *terms: str, limit: int | None = None, **scope: Any) -> finding.FoundTexts:
+        """The saved texts that mention all of these terms or ids, or anything narrower.
+
+        The other options are the fields of `Scope`: `collection`, `where`, `asks`, `topic`, `experiencer`, `negated`
+        and `kbs`.
+        """
+        return finding.find(self.graph, *self._find_question(terms, scope), limit)
+
+    def find_cypher(self, *terms: str, limit: int | None = None, **scope: Any) -> str:
+        """The query behind `find`, ready to paste into Neo4j Browser."""
+        return finding.find_cypher(self.graph, *self._find_question(terms, scope), limit)
+
+    def count(self, **options: Any) -> counting.ConceptCounts:
+        """How many saved texts mention each concept, or anything narrower.
+
+        `types` keeps these entity types, and `under` a term or id with what is narrower. `with_` counts co-mentions
+        with a term or id. `by` splits by a saved column, or by month if it holds dates. `limit` keeps the commonest
+        concepts. The other options are those of `find`.
+        """
+        return counting.count(self.graph, *self._count_question(**options))
+
+    def count_cypher(self, **options: Any) -> str:
+        """The query behind `count`, ready to paste into Neo4j Browser."""
+        return counting.count_cypher(self.graph, *self._count_question(**options))
+
+    def _scope(self, options: Mapping[str, Any]) -> Scope:
+        self._upgrade_documents()
+        scope = Scope(**{name: value for name, value in options.items() if value is not None})
+        scope.check(self.graph)
+        return scope
+
+    def _find_question(self, terms: Sequence[str], options: Mapping[str, Any]) -> tuple[list[list[str]], Scope]:
+        if not terms:
+            raise InputError("Give at least one term or id to find.")
+        scope = self._scope(options)
+        return [concepts_meant(self, term, self._loaded(scope.kbs)) for term in terms], scope
+
+    def _count_question(
+        self,
+        *,
+        types: Sequence[str] = (),
+        under: str | None = None,
+        with_: str | None = None,
+        by: str | None = None,
+        limit: int | None = None,
+        **options: Any,
+    ) -> tuple[counting.Question, Scope]:
+        scope = self._scope(options)
+        kbs = self._loaded(scope.kbs)
+        narrower, beside = ([] if term is None else concepts_meant(self, term, kbs) for term in (under, with_))
+        return counting.Question([types] if isinstance(types, str) else types, narrower, beside, by, limit), scope
 
     def _forget(self, ids: Sequence[DocumentId] | None, collection: str | None) -> int:
         deleted = forgetting.delete_documents(self.graph, ids, collection)

@@ -122,16 +122,6 @@ def test_the_sample_shows_each_knowledge_base(ready):
     assert (shown["ward"], shown["annex"]) == ("Asthma", "Bronchial asthma")
 
 
-def test_commonest_topics_and_what_is_mentioned_together(ready, saved):
-    assert [(row["topic"], row["documents"]) for row in ready(Ready.TOPICS)] == [("Asthma", 2), ("Bronchitis", 1)]
-    assert [(row["first"], row["second"], row["documents"]) for row in ready(Ready.TOGETHER)] == [
-        ("Asthma", "Cough", 2),
-        ("Asthma", "Bronchitis", 1),
-        ("Asthma", "Fever", 1),
-        ("Cough", "Fever", 1),
-    ]
-
-
 def test_a_load_that_is_not_in_use_is_not_shown(graph, ready, saved):
     run(
         graph,

@@ -1,0 +1,85 @@
+"""Which saved texts and mentions a question is about."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from neo4j import Record
+
+from kbgraph.collection.browsing import with_values
+from kbgraph.collection.records import COLUMN_PREFIX
+from kbgraph.collection.saving import check_collection
+from kbgraph.common.characters import encodable, without_controls
+from kbgraph.common.errors import InputError
+from kbgraph.common.vocabulary import QUESTION_TYPES
+from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases, on_one_state
+from kbgraph.cypher.graph import Graph, query_text
+from kbgraph.results.origins import cell_text
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """`collection`, `where` and `asks` choose texts. `topic`, `experiencer` and `negated` choose their mentions.
+
+    `where` gives a column's value, or a list of values of which any will do. With `topic`, only a mention that is its
+    text's topic counts. With `negated`, denials count too. `kbs` names the knowledge bases to use.
+    """
+
+    collection: str | None = None
+    where: Mapping[str, object] = field(default_factory=dict)
+    asks: str | None = None
+    topic: bool = False
+    experiencer: str | None = None
+    negated: bool = False
+    kbs: Sequence[str] | None = None
+
+    def check(self, graph: Graph) -> None:
+        """A mistyped name must not pass for an answer of none."""
+        if self.asks not in (None, *QUESTION_TYPES):
+            raise InputError(f"{self.asks!r} is not a type of question. Choose from {', '.join(QUESTION_TYPES)}.")
+        if self.experiencer not in (None, "self", "other"):
+            raise InputError(f"{self.experiencer!r} is not an experiencer. Choose self or other.")
+        self._loads(knowledge_bases(graph))
+        check_collection(graph, self.collection)
+        for name in self.where:
+            self.column_sample(graph, name)
+
+    def column_sample(self, graph: Graph, name: str) -> str:
+        """One of a column's values."""
+        if rows := graph.run("documents/column_sample", property=column_property(name), collection=self.collection):
+            return str(rows[0]["value"])
+        names = ", ".join(repr(row["name"]) for row in graph.run("documents/column_names", collection=self.collection))
+        raise InputError(f"No saved text has a column {name!r} (saved: {names or 'none'}).")
+
+    def run(self, graph: Graph, query: str, **parameters: Any) -> list[Record]:
+        given = self._parameters() | parameters
+        return on_one_state(graph, lambda catalogue: graph.run(query, self._loads(catalogue), **given))
+
+    def cypher(self, graph: Graph, query: str, **parameters: Any) -> str:
+        """The query that `run` sends, with its values written in, ready to paste into Neo4j Browser."""
+        return with_values(query_text(query, self._loads(knowledge_bases(graph))), self._parameters() | parameters)
+
+    def _loads(self, catalogue: Sequence[KnowledgeBase]) -> list[str]:
+        loads = {kb.name: kb.load for kb in catalogue}
+        names = [self.kbs] if isinstance(self.kbs, str) else self.kbs or list(loads)
+        if unknown := [name for name in names if name not in loads]:
+            raise InputError(f"No knowledge base is named {unknown[0]!r} (loaded: {', '.join(loads) or 'none'}).")
+        return [loads[name] for name in names]
+
+    def _parameters(self) -> dict[str, Any]:
+        columns = [{"name": without_controls(name), "values": _values(given)} for name, given in self.where.items()]
+        mentions = {"topic": self.topic, "experiencer": self.experiencer, "negated": self.negated}
+        return {"collection": self.collection, "columns": columns, "asks": self.asks, **mentions}
+
+
+def _values(given: object) -> list[str]:
+    return [encodable(cell_text(value)) for value in (given if isinstance(given, list | tuple | set) else [given])]
+
+
+def column_property(name: str) -> str:
+    return COLUMN_PREFIX + without_controls(name)
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 1:
+        raise InputError("A limit must be at least 1.")
