@@ -39,3 +39,6 @@ QUESTION_TYPES = (
     "other",
 )
 """What a question can ask."""
+
+TYPE_HUES = dict(zip(ENTITY_TYPES, (6, 152, 212, 272, 38, 182, 312, 88, 242, 336, 58), strict=True))
+"""Each type's colour wherever it is drawn, in degrees of hue."""

@@ -17,6 +17,7 @@ from kbgraph.cli.options import ColumnOption, KbOption, TextOption
 from kbgraph.collection.browsing import Ready, browser_address, check_browser_url, ready_query, username
 from kbgraph.common.errors import InputError, ServerError
 from kbgraph.connecting import connect
+from kbgraph.cypher.browser_style import style_command
 from kbgraph.inputs import Columns
 from kbgraph.results import Document
 
@@ -33,6 +34,7 @@ def browse(
     text: TextOption = None,
     column: ColumnOption = None,
     query: Annotated[Ready | None, typer.Option(help="A ready query. By default, the one that suits WHAT.")] = None,
+    style: Annotated[bool, typer.Option("--style", help="Open kbgraph's style, for your own server.")] = False,
     kb: KbOption = None,
     url: Annotated[
         str | None,
@@ -49,6 +51,8 @@ def browse(
     """
     check_browser_url(url)
     given = bool(subjects) or text is not None
+    if style and (given or query):
+        raise InputError("--style goes alone: Browser takes one command at a time.")
     if query and given != bool(query.least_concepts):
         need = "takes no" if given else "needs a"
         raise InputError(f"The query {query} {need} file, text, term or concept id.")
@@ -63,8 +67,8 @@ def browse(
         if inputs:
             ids += _mentioned(connection.link_many(inputs, kbs=kb))
         ids = _drawable(ids, query) if given else []
-        query = query or _suitable(connection, ids)
-        address = browser_address(graph, ready_query(graph, query, ids), url)
+        command = style_command() if style else ready_query(graph, query or _suitable(connection, ids), ids)
+        address = browser_address(graph, command, url)
         password = f"the password in {graph.password_file}" if graph.password_file else "your password"
         print(address, flush=True)
         opening = "In the page that has opened," if address and _open(address) else "Open that address in a browser,"

@@ -112,7 +112,7 @@ def result_format(name: FormatName, kind: type[Result], *, to_file: bool, keep: 
         case FormatName.HTML:
             from kbgraph.outputs import page
 
-            return OutputFormat(page.encode, page.HEAD.encode(), page.TAIL.encode())
+            return OutputFormat(page.encode, page.head(kind).encode(), page.TAIL.encode())
         case FormatName.NIF:
             from kbgraph.outputs import nif
 

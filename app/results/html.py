@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from kbgraph.common.characters import printable
+from kbgraph.common.id_sources import id_source
+from kbgraph.common.vocabulary import TYPE_HUES
 from kbgraph.results.entities import Entity, Term
-from kbgraph.results.iris import concept_iri
 from kbgraph.results.marking import HEADER, concept_rows, topic_line
 
-_HUES = {"disorder": 5, "drug": 140, "diagnostic": 215, "procedure": 290, "anatomy": 45}
 # Translucent colours suit a light or a dark notebook alike.
 STYLE = (
     """<style>
@@ -24,8 +24,14 @@ STYLE = (
 .kbgraph details { overflow-x: auto }
 .kbgraph table { border-collapse: collapse; font-size: .9em }
 .kbgraph :is(th, td) { text-align: left; padding: .2em 1em .2em 0; border-bottom: 1px solid #8884 }
+@media print {
+  .kbgraph { content-visibility: visible; print-color-adjust: exact }
+  .kbgraph details { overflow-x: visible }
+  .kbgraph details::details-content { content-visibility: visible }
+  .kbgraph tr { break-inside: avoid }
+}
 """
-    + "".join(f".kbgraph mark.{name} {{ --hue: {hue} }}\n" for name, hue in _HUES.items())
+    + "".join(f".kbgraph mark.{name} {{ --hue: {hue} }}\n" for name, hue in TYPE_HUES.items())
     + "</style>\n"
 )
 
@@ -58,8 +64,10 @@ def _marked(text: str, spans: Sequence[Entity | Term]) -> Iterator[str]:
 
 def _row(cells: Sequence[str]) -> str:
     shown, place = list(map(_text, cells)), HEADER.index("Concept")
-    if (iri := concept_iri(cells[place])).startswith("http"):
-        shown[place] = f'<a href="{_text(iri)}" rel="noreferrer">{shown[place]}</a>'
+    source = id_source(cells[place])
+    if source.url:
+        title = _text(source.vocabulary or source.url)
+        shown[place] = f'<a href="{_text(source.url)}" title="{title}" rel="noreferrer">{shown[place]}</a>'
     return f"<tr><td>{'</td><td>'.join(shown)}</td></tr>\n"
 
 

@@ -8,19 +8,21 @@ from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException, Path, Query, Response
+from fastapi.openapi.models import Example
 
 from kbgraph.api import Connection
-from kbgraph.collection.browsing import Ready, browser_address, ready_query
-from kbgraph.collection.exploring import Neighbourhood, paths_between
+from kbgraph.collection.exploring import Neighbourhood
 from kbgraph.common.errors import ServerError
-from kbgraph.loader.semantic_types import SEMANTIC_TYPES
 from kbgraph.lookup import Match
 from kbgraph.outputs import json_line
 from kbgraph.runtime.batches import Text
 from kbgraph.service import schemas
 from kbgraph.service.batching import Batcher
+from kbgraph.service.drawing import drawing
 
 _HEALTH_SECONDS = 5
+# Swagger UI fills in a parameter from named examples only.
+_ASTHMA = {"asthma": Example(summary="Asthma", value="MESH:D001249")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +90,7 @@ class Operations:
 
     async def concept(
         self,
-        id: Annotated[str, Path(max_length=1_000, description="An id or an xref.", examples=["MESH:D001249"])],
+        id: Annotated[str, Path(max_length=1_000, description="An id or an xref.", openapi_examples=_ASTHMA)],
         limit: Annotated[int, Query(ge=0, le=1_000, description="The most neighbours for each relation.")] = 25,
     ) -> list[Neighbourhood]:
         """A concept and its neighbours, once for each knowledge base that has the id."""
@@ -98,14 +100,7 @@ class Operations:
 
     async def graph(self, body: schemas.GraphBody) -> schemas.Drawing:
         """Concepts, the paths of one or two steps between them, and a parent of each that has none."""
-        graph = self._connection.graph
-        found = await asyncio.to_thread(paths_between, graph, body.ids, self._kbs)
-        # Only ids that the graph itself holds go into the query.
-        known = list(dict.fromkeys(concept.id for concept in found.concepts if concept.id in body.ids))
-        cypher = await asyncio.to_thread(ready_query, graph, Ready.PATHS, known)
-        address = browser_address(graph, cypher, self._browser_url)
-        types = {tui: SEMANTIC_TYPES.get(tui, tui) for concept in found.concepts for tui in concept.semantic_types}
-        return schemas.Drawing(graph=found, semantic_types=types, browser_url=address)
+        return await asyncio.to_thread(drawing, self._connection.graph, body, self._kbs, self._browser_url)
 
     async def knowledge_bases(self) -> list[schemas.KnowledgeBase]:
         """The knowledge bases that texts are linked to."""

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, PlainValidator
 from pydantic_core import PydanticCustomError
 
 from kbgraph.collection.exploring import MOST_CONCEPTS, Subgraph
+from kbgraph.common.id_sources import IdSource
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.results import DocumentId, LinkedConcept, Term
 from kbgraph.runtime.batches import Text
@@ -78,6 +79,9 @@ class LookupBody(Body):
 
 class GraphBody(Body):
     ids: list[ConceptId] = Field(max_length=MOST_CONCEPTS, fail_fast=True, examples=[["MESH:D001249", "MESH:D003371"]])
+    expand: list[ConceptId] = Field(
+        [], max_length=MOST_CONCEPTS, fail_fast=True, description="Add these concepts' neighbours.", examples=[[]]
+    )
 
 
 class Entity(Body):
@@ -112,6 +116,8 @@ class Document(TaggedText):
 class Drawing(Body):
     graph: Subgraph
     semantic_types: dict[str, str] = Field(description="The names of these concepts' semantic types.")
+    id_sources: dict[str, IdSource] = Field(description="The vocabulary and the page of each of these concepts' ids.")
+    left_out: int = Field(description="How many neighbours of the concepts in `expand` there was no room for.")
     browser_url: str | None = Field(description="Opens the same view in Neo4j Browser, if it is known where that is.")
 
 

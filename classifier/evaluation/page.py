@@ -2,6 +2,7 @@
 
 import io
 import re
+import textwrap
 import warnings
 from html import escape
 
@@ -19,7 +20,7 @@ _HEAD = """<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #1c2430 }
-section { overflow-x: auto }
+.table { overflow-x: auto }
 h2 { font-size: 1.15rem; margin: 2rem 0 .5rem }
 table { border-collapse: collapse }
 th, td { padding: .2rem .7rem; border-bottom: 1px solid #d8dde4; text-align: left }
@@ -27,11 +28,22 @@ th, td { padding: .2rem .7rem; border-bottom: 1px solid #d8dde4; text-align: lef
 p, dt { color: #515c6b }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 0 1rem }
 dd { margin: 0; overflow-wrap: anywhere }
-svg { max-width: 100%; height: auto }
+svg { width: 100%; max-width: 32rem; height: auto }
+@media (max-width: 40rem) {
+  body { margin-top: 1rem; padding: 0 .5rem }
+  h1 { font-size: 1.4rem }
+  dl { display: block }
+  dd { margin-bottom: .4rem }
+  th, td { padding: .2rem .4rem; font-size: .875rem }
+  tr > :first-child { position: sticky; left: 0; background: #fff }
+}
 </style>
 """
 # Labels are users' words: they stay text, and dollar signs in them are not mathematics.
 _STYLE = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "kbgraph"}
+_WIDTH = 4.4
+"""In inches. A phone shows a plot this wide at about its own size, so its labels stay legible."""
+_LABEL_LETTERS = 20
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -43,16 +55,17 @@ def _draw_bars(axes: Axes, plot: Plot) -> None:
     height, places = 0.8 / len(plot.series), np.arange(len(plot.series[0].x))
     for number, series in enumerate(plot.series):
         axes.barh(places - 0.4 + number * height, series.y, height, align="edge", label=series.name)
-    axes.set_yticks(places, [_CONTROL.sub(" ", name)[:45] for name in plot.series[0].x])
+    names = [_CONTROL.sub(" ", name) for name in plot.series[0].x]
+    axes.set_yticks(places, [textwrap.fill(name, _LABEL_LETTERS, max_lines=2, placeholder="…") for name in names])
     axes.set_ylim(max(len(places), 1) - 0.4, -0.6)
 
 
 def _svg(plot: Plot) -> str:
     has_bars = plot.series[0].style == "bars"
-    height = 1.5 + len(plot.series[0].x) * (0.12 + 0.1 * len(plot.series)) if has_bars else 4
+    height = 1.5 + len(plot.series[0].x) * (0.26 + 0.06 * len(plot.series)) if has_bars else 3.8
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type, unused-ignore]
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
-        figure = Figure((8, height), layout="constrained")
+        figure = Figure((_WIDTH, height), layout="constrained")
         axes = figure.subplots()
         if has_bars:
             _draw_bars(axes, plot)
@@ -62,10 +75,11 @@ def _svg(plot: Plot) -> str:
             else:
                 line = ":" if series.style == "guide" else "-"
                 axes.plot(series.x, series.y, line, color=f"C{number}", label=series.name)
-        axes.set(xlabel=plot.x_label, ylabel=plot.y_label)
+        axes.set_xlabel(plot.x_label, wrap=True)
+        axes.set_ylabel(plot.y_label, wrap=True)
         axes.spines[["top", "right"]].set_visible(False)
         if len(plot.series) > 1:
-            figure.legend(frameon=False, loc="outside upper center", ncols=4)
+            figure.legend(frameon=False, loc="outside upper center", ncols=2)
         drawing = io.StringIO()
         figure.savefig(drawing, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     return f'<svg role="img" aria-label="{_text(plot.title)}"' + drawing.getvalue().partition("<svg")[2]
@@ -81,7 +95,8 @@ def _table(table: Table) -> str:
         for tag, rows in (("th", [table.columns]), ("td", table.rows))
         for row in rows
     ]
-    return "<table>\n" + "\n".join(lines) + "\n</table>" + (f"<p>{_text(table.note)}</p>" if table.note else "")
+    note = f"<p>{_text(table.note)}</p>" if table.note else ""
+    return '<div class="table"><table>\n' + "\n".join(lines) + "\n</table></div>" + note
 
 
 def report_page(report: Report) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from kbgraph.common.errors import InputError
+from kbgraph.cypher.browser_style import style_command
 
 MAIN_CLASS = "org.neo4j.server.Neo4jCommunity"
 HOST = "127.0.0.1"
@@ -100,6 +101,7 @@ def configuration(bolt_port: int, http_port: int, log_was_erased: bool = False) 
         "dbms.security.auth_enabled": "true",
         "dbms.security.http_access_control_allow_origin": f"http://{HOST}:{http_port}",
         "dbms.security.http_static_content_security_policy_header": content_security_policy(f"{HOST}:{bolt_port}"),
+        "browser.post_connect_cmd": style_command().removeprefix(":"),
         # A ceiling: pages take memory only once the store has filled them.
         "server.memory.pagecache.size": f"{_machine_memory() // 4 >> 20}m",
         "server.http.x_forward.enabled": "false",

@@ -3,20 +3,15 @@
 import re
 from urllib.parse import quote_plus
 
+from kbgraph.common.id_sources import id_source
 from kbgraph.loader.starter.draft import Draft, Entry, Trust
 from kbgraph.loader.starter.hierarchy import Parents, levels
 from kbgraph.loader.starter.names import without_form
 from kbgraph.loader.starter.sources import read_table
 
 MEDLINEPLUS = "https://medlineplus.gov/"
-_VOCABULARIES = {
-    "MESH": "https://meshb.nlm.nih.gov/record/ui?ui={code}",
-    "MONDO": "https://monarchinitiative.org/{id}",
-    "HP": "https://hpo.jax.org/browse/term/{id}",
-    "DOID": "https://disease-ontology.org/?id={id}",
-    "DRUGBANK": "https://go.drugbank.com/drugs/{code}",
-    "HGNC": "https://www.genenames.org/data/gene-symbol-report/#!/hgnc_id/{id}",
-}
+_READABLE = ("MESH:", "MONDO:", "HP:", "DOID:", "DRUGBANK:", "HGNC:")
+"""The vocabularies whose pages describe a concept, and need no account."""
 _DRUG_LABELS = "https://dailymed.nlm.nih.gov/dailymed/search.cfm?query="
 _SEARCH = "https://vsearch.nlm.nih.gov/vivisimo/cgi-bin/query-meta?v%3Aproject=medlineplus&query="
 _ABOUT_A_TEST = re.compile(r"(?i)( - blood| blood)? test$")
@@ -45,9 +40,8 @@ def page(entry: Entry, parents: Parents) -> str:
     if entry.url:
         return entry.url
     for id_ in (entry.id, *entry.xrefs):
-        prefix, _, code = id_.partition(":")
-        if prefix in _VOCABULARIES:
-            return _VOCABULARIES[prefix].format(id=id_, code=code)
+        if id_.startswith(_READABLE) and (url := id_source(id_).url):
+            return url
     query = quote_plus(entry.name.replace("/", " "))
     if entry.id.startswith("DRUG:"):
         return _DRUG_LABELS + query

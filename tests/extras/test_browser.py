@@ -4,7 +4,7 @@ These need `uv sync --group browser`, and `chromium` on the PATH.
 """
 
 import json
-import shutil
+import re
 import subprocess
 import sysconfig
 from functools import partial
@@ -14,26 +14,53 @@ from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from service import ward
 
-QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
-TOKEN = "a-token-for-these-tests"
+from kbgraph.common.vocabulary import TYPE_HUES
+from kbgraph.loader.records import Concept, Name, Relation
 
-expect.set_options(timeout=30_000)
+TOKEN = "a-token-for-these-tests"
+PHONE = {"width": 320, "height": 600}
+DRUGS = (
+    "aspirin ibuprofen naproxen diclofenac celecoxib acetaminophen codeine morphine oxycodone tramadol gabapentin "
+    "prednisone warfarin heparin metformin lithium"
+).split()
+CLASS_NAME = "Anti-Inflammatory Agents, Non-Steroidal, Not Otherwise Specified"
+PHARMACY = [
+    Concept("MESH:D001249", "disorder"),
+    Name("MESH:D001249", "Reactive airways", "preferred"),
+    *(Concept(f"DRUGBANK:{drug}", "drug", ("T121",)) for drug in DRUGS),
+    *(Name(f"DRUGBANK:{drug}", drug.title(), "preferred") for drug in DRUGS),
+    *(Concept(f"CLASS:{number}", "drug") for number in range(4)),
+    *(Name(f"CLASS:{number}", f"{CLASS_NAME} {number}", "preferred") for number in range(4)),
+    *(Relation(f"DRUGBANK:{drug}", "IS_A", f"CLASS:{number % 4}") for number, drug in enumerate(DRUGS)),
+    *(Relation(f"DRUGBANK:{drug}", "INTERACTS_WITH", "DRUGBANK:warfarin") for drug in DRUGS[:6]),
+]
+# What a drawing has wrong: boxes that overlap, text outside its box or too small, and lines through others' boxes.
+FLAWS = """svg => {
+    const boxes = [...svg.querySelectorAll("rect")].map(rect => ({ group: rect.parentNode, box: rect.getBBox() }));
+    const meet = (a, b) => a.x + 0.5 < b.x + b.width && b.x + 0.5 < a.x + a.width
+        && a.y + 0.5 < b.y + b.height && b.y + 0.5 < a.y + a.height;
+    const segments = line => [...line.points].slice(1).map((q, i) => [line.points[i], q]).map(([p, q]) => (
+        { x: Math.min(p.x, q.x), y: Math.min(p.y, q.y), width: Math.abs(p.x - q.x), height: Math.abs(p.y - q.y) }));
+    return boxes.flatMap(({ group, box }, i) => {
+        const text = group.querySelector("text");
+        const lines = [...svg.querySelectorAll("polyline")].filter(line => line.parentNode !== group);
+        return [
+            boxes.slice(0, i).some(other => meet(box, other.box)) && "overlapped",
+            lines.flatMap(segments).some(segment => meet(box, segment)) && "crossed",
+            text.getBBox().width > box.width && "cut",
+            text.getAttribute("font-size") * text.getScreenCTM().a < 9 && "small",
+        ].filter(Boolean).map(flaw => `${text.textContent}is ${flaw}`);
+    });
+}"""
 
 
 @pytest.fixture(scope="module")
 def address(graph, tmp_path_factory):
-    with ward.loaded(graph), ward.served(tmp_path_factory.mktemp("service") / "log") as address:
+    with ward.loaded(graph, PHARMACY), ward.served(tmp_path_factory.mktemp("service") / "log") as address:
         yield address
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.fail("Chromium is not on the PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET.split(), "--disable-sync"])
 
 
 @pytest.fixture
@@ -64,21 +91,70 @@ def test_a_question_is_marked_explained_and_drawn(page, address):
     with page.expect_response("**/link") as answer:
         ask(page, text)
     assert page.locator("#marked").text_content() == text
-    topics = [entity["text"] for entity in answer.value.json()["entities"] if entity["topic"]]
-    assert (
-        page.locator("#topics strong").all_text_contents() == page.locator("mark.topic").all_text_contents() == topics
-    )
+    topics = [entity for entity in answer.value.json()["entities"] if entity["topic"]]
+    expect(page.locator("mark.topic")).to_have_text([topic["text"] for topic in topics])
+    expect(page.locator("#topics strong")).to_have_text([topic["concepts"][0]["name"] for topic in topics])
     assert topics
     expect(page.locator("mark[data-type=drug]")).to_have_text("salbutamol")
     expect(page.locator("mark.negated")).to_have_text("fever")
     page.locator("mark.corrected").click()
     for shown in "read as bronchitis", "WARD:bronchitis", "Disease or Syndrome", "Once respelled, matches":
         expect(page.locator("#entity")).to_contain_text(shown)
-    assert set(page.locator(".linked text").all_text_contents()) == {"Asthma", "Bronchitis", "Fever", "Salbutamol"}
-    assert sorted(page.locator(".edge text").all_text_contents()) == ["is a", "is a", "medication"]
-    page.locator(".linked", has_text="Salbutamol").click()
-    expect(page.locator("#entity")).to_contain_text("WARD:salbutamol")
+    expect(page.locator(".linked")).to_have_count(4)
+    assert sorted(map(str.strip, page.locator(".edge text").all_text_contents())) == ["is a", "is a", "medication"]
+    expect(page.locator(".edge title", has_text="medication")).to_contain_text("Source: Ward formulary")
+    page.locator(".linked", has_text="Asthma").click()
+    expect(page.locator("#entity")).to_contain_text("WARD:asthma")
+    page.locator(".node", has_text="Wheeze").press("Enter")
+    expect(page.locator("#entity")).to_contain_text("WARD:wheeze")
+    expect(page.locator(".node[aria-expanded=true]")).to_have_text(["Asthma", "Wheeze"], use_inner_text=False)
     assert problems == []
+
+
+def test_a_crowded_graph_is_legible_and_every_concept_keeps_its_facts(page, address):
+    page.goto(address)
+    ask(page, f"Which of these can I take together: {', '.join(DRUGS)}?")
+    expect(page.locator(".linked")).to_have_count(15)
+    expect(page.locator(".node", has_text=f"{CLASS_NAME} 0")).to_be_visible()
+    assert page.locator("#graph svg").evaluate(FLAWS) == []
+    drawn = " ".join(page.locator(".linked").all_text_contents())
+    [left_out] = [drug for drug in DRUGS if drug.title() not in drawn]
+    page.get_by_role("button", name=f"{left_out}: drug").click()
+    expect(page.locator("#entity")).to_contain_text("Pharmacologic Substance")
+    link = page.locator("#entity .ids", has_text="DrugBank").get_by_role("link")
+    expect(link).to_have_attribute("href", f"https://go.drugbank.com/drugs/{left_out}")
+
+    wide = page.locator("#graph svg").element_handle()
+    page.set_viewport_size(PHONE)
+    wide.wait_for_element_state("hidden")
+    assert page.locator("#graph svg").evaluate(FLAWS) == []
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_a_misspelled_topic_goes_by_its_name_and_a_denial_stays_struck_through(page, address):
+    page.goto(address)
+    ask(page, "What is bronchitus?")
+    expect(page.locator("#topics strong")).to_have_text("Bronchitis")
+    expect(page.locator("#entity").get_by_role("link", name="For patients")).to_have_attribute("href", ward.PAGE)
+    ask(page, "I have no bronchitus. Is it asthma?")
+    expect(page.locator("mark.corrected")).to_have_css("text-decoration-line", "line-through")
+    hue = """types => types.map(type => {
+        document.body.dataset.type = type;
+        return Number(getComputedStyle(document.body).getPropertyValue("--hue"));
+    })"""
+    assert page.evaluate(hue, list(TYPE_HUES)) == list(TYPE_HUES.values())
+
+
+def test_a_wait_is_shown_and_has_an_end(page, address):
+    page.clock.install()
+    page.goto(address)
+    page.route("**/link", lambda route: None)
+    page.get_by_role("button", name="Two drugs").click()
+    page.clock.fast_forward(5_000)
+    expect(page.locator("#progress")).to_contain_text("Still working")
+    page.clock.fast_forward(75_000)
+    expect(page.get_by_role("alert")).to_contain_text("no answer in 75 s")
+    expect(page.locator("#progress")).to_be_empty()
 
 
 def test_the_question_reaches_no_address_and_no_storage(page, address):
@@ -125,19 +201,22 @@ def test_it_works_by_keyboard_alone(page, address):
     page.keyboard.type(ward.QUESTION)
     page.keyboard.press("Control+Enter")
     expect(page.locator("#graph svg")).to_be_visible()
-    for _ in range(page.locator("#ask button").count() + 2):
+    for _ in range(page.locator("#ask button:visible, #topics a").count() + 2):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#entity h3")).to_have_text("Cough")
 
 
-def test_every_example_fits_a_phone(page, address):
-    page.set_viewport_size({"width": 320, "height": 600})
+def test_examples_fit_a_phone_and_lose_no_typed_text(page, address):
+    page.set_viewport_size(PHONE)
     page.goto(address)
-    for example in page.locator("#examples button").all():
+    page.locator("#question").fill("My own words")
+    for example in page.locator("#examples [data-text]").all():
         example.click()
         expect(page.locator("#marked")).to_have_text(example.get_attribute("data-text"))
         assert page.evaluate("document.documentElement.scrollWidth") == 320
+    page.get_by_role("button", name="Back to my question").click()
+    expect(page.locator("#question")).to_have_value("My own words")
     ask(page, f"{ward.QUESTION} {'x' * 200}")
     expect(page.locator("#graph svg")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 320
@@ -157,7 +236,10 @@ def test_the_page_asks_for_the_token(page, address, tmp_path):
         page.goto(guarded)
         ask(page, ward.QUESTION)
         expect(page.get_by_label("Token")).to_be_focused()
-        page.keyboard.type(f"{TOKEN}\n")
+        page.keyboard.type("it’s\n")
+        expect(page.get_by_role("alert")).to_contain_text("A token has no")
+        page.get_by_label("Token").fill(f"“{TOKEN}”")
+        page.keyboard.press("Enter")
         expect(page.locator("#graph svg")).to_be_visible()
         assert page.context.storage_state()["origins"] == []
 
@@ -172,11 +254,16 @@ def test_a_page_of_another_origin_reads_nothing(page, address, tmp_path):
     assert outcomes == ["read", "refused", "refused"]
 
 
-def test_the_api_docs_work_offline(page, address):
-    page.goto(f"{address}/docs#/default/link")
-    page.get_by_role("button", name="Try it out").click()
-    page.get_by_role("button", name="Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text("WARD:asthma")
+def test_the_api_docs_open_beside_the_page_and_their_examples_run_offline(page, address):
+    page.goto(address)
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="API docs").click()
+    for operation, answer in ("link", "WARD:asthma"), ("concept", "Reactive airways"):
+        block = opened.value.locator(f"#operations-default-{operation}")
+        block.locator(".opblock-summary-control").click()
+        block.get_by_role("button", name="Try it out").click()
+        block.get_by_role("button", name="Execute").click()
+        expect(block.locator(".live-responses-table")).to_contain_text(answer)
 
 
 def test_neo4j_browser_draws_what_browse_opens(page, address, graph, kbgraph):
@@ -190,6 +277,11 @@ def test_neo4j_browser_draws_what_browse_opens(page, address, graph, kbgraph):
     expect(page.locator("g.node")).to_have_count(4)
     assert {"Asthma", "Cough", "Bronchitis"} < {text.strip() for text in page.locator("g.node").all_text_contents()}
     assert sorted(page.locator("g.relationship text").all_text_contents()) == ["IS_A", "IS_A", "SYMPTOM"]
+    asthma = page.locator("g.node", has_text="Asthma")
+    expect(asthma.locator("circle.b-outline")).to_have_attribute("fill", "#f1cac5")
+    asthma.dblclick()
+    for caption in "Disease or Syndrome", "Salbutamol":
+        expect(page.locator("g.node", has_text=re.compile(caption.replace(" ", r"\s*")))).to_be_visible()
     expect(page.get_by_text("ERROR", exact=True)).to_have_count(0)
 
 

@@ -163,7 +163,7 @@ class Page(HTMLParser):
 
 
 def test_the_page_nests_entities_and_shows_markup_as_text(written):
-    page = Page(written("html", DOCUMENT).read_text(encoding="utf-8"))
+    page = Page(written("html", DOCUMENT).read_text(encoding="utf-8").partition("</header>")[2])
     assert page.marks == ["knee", "pain in my\nleft knee", "=1+1"]
     assert "<script>x</script>" in page.text
     assert page.tags.isdisjoint({"script", "name", "link", "img"})

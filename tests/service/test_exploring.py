@@ -7,6 +7,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from kbgraph.cli import browsing
 from kbgraph.collection.browsing import Ready, browser_address, cypher_string, ready_query
 from kbgraph.collection.exploring import neighbourhoods, paths_between
 from kbgraph.collection.forgetting import delete_documents
@@ -93,6 +94,12 @@ def test_paths_join_concepts_directly_or_through_another(graph):
         ("Asthma", "IS_A", "Lung disease"),
         ("Bronchitis", "IS_A", "Lung disease"),
     }
+
+
+def test_browse_offers_the_style_for_ones_own_server(capsys, monkeypatch):
+    monkeypatch.setattr("kbgraph.cli.browsing._open", lambda address: False)
+    browsing.browse(style=True)
+    assert parse_qs(urlsplit(capsys.readouterr().out.strip()).query)["arg"][0].startswith(':style {"node":')
 
 
 def test_a_concept_is_found_by_an_xref_or_in_another_case(graph):

@@ -13,6 +13,7 @@ from kbgraph.loader.records import Concept, Name, Relation, SemanticType, TypeRe
 
 ODD_ID = "WARD:Crohn's/\\u0027$ids"
 MARKUP = '<img src=x onerror="document.title=1">'
+PAGE = "https://medlineplus.gov/acutebronchitis.html"
 QUESTION = "I take salbutamol, and have a cough but no fever. Is asthma inherited?"
 
 _CONCEPTS = {
@@ -27,8 +28,9 @@ _CONCEPTS = {
     "WARD:salbutamol": ("Salbutamol", "drug", "T121", ()),
     ODD_ID: (MARKUP, "disorder", "T047", ()),
 }
+_PAGES = {"WARD:bronchitis": PAGE}
 _WARD = [
-    *(Concept(id_, type_, (tui,), xrefs) for id_, (_, type_, tui, xrefs) in _CONCEPTS.items()),
+    *(Concept(id_, type_, (tui,), xrefs, url=_PAGES.get(id_, "")) for id_, (_, type_, tui, xrefs) in _CONCEPTS.items()),
     *(Name(id_, name, "preferred") for id_, (name, *_) in _CONCEPTS.items()),
     Name(ODD_ID, "ileitis"),
     Relation("WARD:asthma", "IS_A", "WARD:lung"),
@@ -44,9 +46,9 @@ _ANNEX = [Concept("WARDX:1", "disorder"), Name("WARDX:1", "Bronchial asthma", "p
 
 
 @contextmanager
-def loaded(graph):
-    """`ward`, and `annex`, whose one concept is the same as ward's asthma."""
-    for name, records in ("ward", _WARD), ("annex", _ANNEX):
+def loaded(graph, more=()):
+    """`ward`, and `annex`, whose one concept is the same as ward's asthma. `more` records go into `ward`."""
+    for name, records in ("ward", [*_WARD, *more]), ("annex", _ANNEX):
         load_records(graph, name, records, version="1", licence="CC0")
     try:
         yield

@@ -1,6 +1,7 @@
 // One entity: its concepts, their ids, and why they were chosen.
 
-import { html } from "./elements.js";
+import { factsView } from "./concepts.js";
+import { html, row } from "./elements.js";
 import { remarks } from "./marking.js";
 
 const MOST_SHOWN = 4;
@@ -29,30 +30,9 @@ function reasons({ how, winner, losers, relations }) {
   ];
 }
 
-function conceptView(concept, drawing) {
-  const { definition } = drawing?.graph.concepts.find(({ id, kb }) => id === concept.id && kb === concept.kb) ?? {};
-  const types = concept.semantic_types.map((id) => `${drawing?.semantic_types[id] ?? ""} (${id})`);
-  const row = (title, ...values) => [html("dt", {}, title), html("dd", {}, ...values)];
-  const codes = (title, ids) => (ids.length ? row(title, ids.flatMap((id) => [html("code", {}, id), " "])) : []);
-  return html(
-    "article",
-    {},
-    html(
-      "div",
-      { class: "heading" },
-      html("h3", {}, concept.name),
-      html("span", { class: "note" }, `${concept.kb} · score ${concept.score.toFixed(2)}`),
-    ),
-    definition && html("p", { class: "definition" }, definition),
-    html(
-      "dl",
-      {},
-      codes("Id", [concept.id]),
-      codes("Also", concept.xrefs),
-      types.length > 0 && row("Type", types.join("; ")),
-      row("Why", reasons(concept.explanation).join(" ")),
-    ),
-  );
+function conceptView(concept) {
+  const why = concept.explanation ? [row("Why", reasons(concept.explanation).join(" "))] : [];
+  return html("article", {}, html("h3", {}, concept.name), factsView(concept, why));
 }
 
 function topicView(entity) {
@@ -67,8 +47,7 @@ function topicView(entity) {
   );
 }
 
-// `drawing` is the answer from /graph, once it has come.
-export function describe(entity, drawing) {
+export function describeEntity(entity) {
   const tags = [entity.type, ...remarks(entity), entity.experiencer === "other" && "someone else’s"].filter(Boolean);
   return [
     html(
@@ -77,8 +56,15 @@ export function describe(entity, drawing) {
       html("h2", {}, entity.text),
       tags.map((tag) => html("span", { class: "tag" }, tag)),
     ),
-    ...entity.concepts.map((concept) => conceptView(concept, drawing)),
+    ...entity.concepts.map(conceptView),
     ...(entity.concepts.length ? [] : [html("p", {}, "No knowledge base has a concept for these words.")]),
     topicView(entity),
   ];
+}
+
+// A concept of the graph that the question does not mention.
+export function describeConcept(concept) {
+  const title = html("div", { class: "title", "data-type": concept.type }, html("h2", {}, concept.name));
+  title.append(html("span", { class: "tag" }, "not in the question"));
+  return [title, html("article", {}, factsView(concept))];
 }

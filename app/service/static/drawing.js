@@ -1,87 +1,83 @@
-// The linked concepts and the paths between them, as SVG.
+// Concepts and the relations between them, as SVG.
 
 import { svg } from "./elements.js";
 import { layOut } from "./layout.js";
 
-const MARGIN = { x: 72, y: 24 };
-const AREA_PER_NODE = 18000;
-const LINE = 18;
+// In pixels. A caption wraps at `wrap`, and its box has `padding` on each side.
+const NAME = { size: 12.5, weight: 600, line: 15, wrap: 120, padding: [9, 6] };
+const RELATION = { size: 11.5, weight: 400, line: 13, wrap: 60, padding: [3, 1] };
+const ARROW = { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerUnits: "userSpaceOnUse", markerWidth: 8, markerHeight: 8, orient: "auto" };
 
+const ruler = document.createElement("canvas").getContext("2d");
 const inWords = (relation) => relation.toLowerCase().replaceAll("_", " ");
 
-function caption(name) {
+// A box for the whole of a text. It grows for a long word rather than cutting it.
+function caption(text, { size, weight, line, wrap, padding }) {
+  ruler.font = `${weight} ${size}px ${getComputedStyle(document.body).fontFamily}`;
+  const measure = (words) => ruler.measureText(words).width;
   const lines = [];
-  for (const word of name.split(/\s+/)) {
-    if (lines.length && lines.at(-1).length + word.length < LINE) lines.push(`${lines.pop()} ${word}`);
+  for (const word of text.split(/\s+/)) {
+    if (lines.length && measure(`${lines.at(-1)} ${word}`) <= wrap) lines.push(`${lines.pop()} ${word}`);
     else lines.push(word);
   }
-  if (lines.length > 2) lines.splice(1, Infinity, lines.slice(1).join(" "));
-  return lines.map((line) => (line.length > LINE ? `${Array.from(line).slice(0, LINE - 1).join("")}…` : line));
+  return { lines, width: Math.max(...lines.map(measure)) + 2 * padding[0], height: lines.length * line + 2 * padding[1] };
 }
 
-// Two concepts get one line, however many relations they have.
-function joined(relations) {
-  const pairs = new Map();
-  for (const { subject, relation, object, source } of relations.filter((one) => one.subject !== one.object)) {
-    const key = [subject, object].sort().join();
-    if (!pairs.has(key)) pairs.set(key, { ends: [subject, object], names: new Set(), sources: new Set(), both: false });
-    const pair = pairs.get(key);
-    pair.names.add(inWords(relation));
-    if (source) pair.sources.add(`${inWords(relation)}: ${source}`);
-    pair.both ||= pair.ends[0] !== subject;
-  }
-  return [...pairs.values()];
+function captionView({ x, y, width, height }, lines, { size, weight, line, padding }) {
+  const row = (words, i) => svg("tspan", { x: x + width / 2, y: y + padding[1] + line * (i + 0.5) }, `${words} `);
+  return [svg("rect", { x, y, width, height, rx: padding[1] }), svg("text", { "font-size": size, "font-weight": weight }, lines.map(row))];
 }
 
-// Where the line from one box's centre towards another's leaves the box.
-function border(box, towards) {
-  const [dx, dy] = [towards.x - box.x, towards.y - box.y];
-  const share = Math.min(0.5, (box.width / 2 + 2) / Math.abs(dx), (box.height / 2 + 2) / Math.abs(dy));
-  return [box.x + dx * share, box.y + dy * share];
+// One concept has one arrow to another, however many relations it has to it.
+function arrows(relations) {
+  const between = Map.groupBy(relations.filter((one) => one.subject !== one.object), (one) => `${one.subject} ${one.object}`);
+  return [...between.values()].map((group) => ({
+    ends: [group[0].subject, group[0].object],
+    label: caption(group.map((one) => inWords(one.relation)).join(", "), RELATION),
+    sources: [...new Set(group.map((one) => one.source).filter(Boolean))],
+  }));
 }
 
-function edge(from, to, { names, sources, both }) {
-  const [start, end] = [border(from, to), border(to, from)];
-  const arrows = { "marker-end": "url(#arrow)", "marker-start": both ? "url(#arrow)" : "none" };
+function edgeView({ sections: [{ startPoint, bendPoints = [], endPoint }], labels: [place] }, { ends, label, sources }, concepts) {
+  const points = [startPoint, ...bendPoints, endPoint].map(({ x, y }) => `${x},${y}`).join(" ");
+  const sentence = [concepts[ends[0]].name, ...label.lines, concepts[ends[1]].name].join(" ");
   return svg(
     "g",
-    { class: "edge" },
-    svg("title", {}, [...sources].join("\n")),
-    svg("path", { d: `M${start}L${end}`, ...arrows }),
-    svg("text", { x: (start[0] + end[0]) / 2, y: (start[1] + end[1]) / 2 + 2 }, [...names].join(", ")),
+    { class: "edge", role: "img" },
+    svg("title", {}, sentence, sources.length > 0 && `. Source: ${sources.join("; ")}`),
+    svg("polyline", { points, "marker-end": "url(#arrow)" }),
+    captionView(place, label.lines, RELATION),
   );
 }
 
-function node({ x, y, width, height, lines }, concept, entity, choose) {
+function nodeView(place, { lines }, concept, { entityOf, isOpen, choose }) {
+  const entity = entityOf(concept);
   const kind = ["node", entity && "linked", entity?.topic && "topic"].filter(Boolean).join(" ");
-  const group = svg(
-    "g",
-    { class: kind, "data-type": entity?.type ?? "", transform: `translate(${x} ${y})` },
-    svg("title", {}, `${concept.name} (${concept.id}, ${concept.kb})`),
-    svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 8 }),
-    lines.map((line, i) => svg("text", { y: 17 + 13 * i - height / 2 }, line)),
-  );
-  if (entity) group.addEventListener("click", () => choose(entity));
+  const button = { role: "button", tabindex: 0, "aria-expanded": isOpen(concept) };
+  const group = svg("g", { class: kind, "data-type": entity?.type ?? "", ...button }, captionView(place, lines, NAME));
+  group.addEventListener("click", () => choose(concept));
+  group.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    choose(concept);
+  });
   return group;
 }
 
-// `entityOf` gives the entity that a concept was linked from, if any.
-export function draw({ concepts, relations }, width, entityOf, choose) {
-  const height = Math.max(concepts.length > 3 ? 270 : 180, Math.round((concepts.length * AREA_PER_NODE) / width));
-  const pairs = joined(relations);
-  const inner = [width - 2 * MARGIN.x, height - 2 * MARGIN.y];
-  const places = layOut(concepts.length, pairs.map((pair) => pair.ends), ...inner).map(({ x, y }, i) => {
-    const lines = caption(concepts[i].name);
-    const size = { width: 20 + 6.6 * Math.max(...lines.map((line) => line.length)), height: 13 + 13 * lines.length };
-    return { x: x + MARGIN.x, y: y + MARGIN.y, lines, ...size };
+// `behaviour` says which entity a concept was linked from, whether its neighbours are shown, and what a click does.
+// The drawing's `.node` elements are in the order of the concepts.
+export async function draw({ concepts, relations }, room, behaviour) {
+  const nodes = concepts.map((concept) => caption(concept.name, NAME));
+  const edges = arrows(relations);
+  const { width, height, scale, ...placed } = await layOut(nodes, edges, room);
+  const lines = placed.edges.map((route, i) => edgeView(route, edges[i], concepts));
+  const boxes = placed.children.map((place, i) => nodeView(place, nodes[i], concepts[i], behaviour));
+  // Where lines cross, a concept's own are easier to follow in colour.
+  const light = (place) => lines.forEach((line, i) => line.classList.toggle("lit", edges[i].ends.includes(place)));
+  boxes.forEach((box, place) => {
+    for (const event of ["pointerenter", "focus"]) box.addEventListener(event, () => light(place));
+    for (const event of ["pointerleave", "blur"]) box.addEventListener(event, () => light(null));
   });
-  const told = relations.map((one) => `${concepts[one.subject].name}, ${inWords(one.relation)}, ${concepts[one.object].name}${one.source ? ` (${one.source})` : ""}`);
-  const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto-start-reverse" };
-  return svg(
-    "svg",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": told.join(". ") || "The concepts have no relations." },
-    svg("marker", arrow, svg("path", { d: "M0 0L8 4L0 8z" })),
-    pairs.map((pair) => edge(...pair.ends.map((end) => places[end]), pair)),
-    concepts.map((concept, i) => node(places[i], concept, entityOf(concept), choose)),
-  );
+  const frame = { viewBox: `0 0 ${width} ${height}`, width: width * scale, height: height * scale, role: "group" };
+  return svg("svg", frame, svg("marker", ARROW, svg("path", { d: "M0 0L8 4L0 8z" })), lines, boxes);
 }
