@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kbgraph.assembly import assemble, terms_by_text
+from kbgraph.classifier.asks.model import shipped_asks_model
 from kbgraph.classifier.evidence import gather
 from kbgraph.classifier.terms.model import TermModel
 from kbgraph.classifier.topics.model import TopicModel
@@ -24,7 +25,9 @@ def link_batch(
     topics = topic_model.classify(evidence)
     terms = term_model.tag(evidence)
     entities = assemble(evidence, topics, terms.sure(), topic_model, explain=explain)
-    return list(map(Document, ids, analysis.tokens.texts, map(tuple, entities), terms_by_text(analysis.tokens, terms)))
+    asks = shipped_asks_model().classify(analysis)
+    spans = map(tuple, entities), terms_by_text(analysis.tokens, terms)
+    return list(map(Document, ids, analysis.tokens.texts, *spans, asks))
 
 
 def tag_batch(

@@ -26,7 +26,10 @@ _TELLING_FIELDS = (
     {"rank", "term", "count", "percent"},
     {"term", "rank_a", "rank_b"},
 )
-_TEXT_FORMAT = re.compile(r"\n\nTopic: (none found\n\n|.+\n\nEntity +Type +Topic +Concept)|\Arank +term +.*percent\n")
+_TEXT_FORMAT = re.compile(
+    r"\n\nTopic: (none found\n(Asks: .+\n)?\n|.+\n(Asks: .+\n)?\nEntity +Type +Topic +Concept)"
+    r"|\Arank +term +.*percent\n"
+)
 
 
 class EarlierOutput(Exception):

@@ -43,8 +43,9 @@ _ROW_GROUP_BYTES = 16 << 20
 
 def _schema(kind: type[Result], keep: Sequence[str]) -> Any:
     entities = [("entities", ENTITIES)] if kind is Document else []
+    asks = [("asks", pa.list_(pa.string()))] if kind is Document else []
     columns = [("columns", pa.struct([(name, pa.string()) for name in keep]))] if keep else []
-    return pa.schema([("id", pa.string()), ("text", pa.string()), *entities, ("terms", TERMS), *columns])
+    return pa.schema([("id", pa.string()), ("text", pa.string()), *entities, ("terms", TERMS), *asks, *columns])
 
 
 def _mended(value: Any) -> Any:

@@ -107,7 +107,8 @@ def _lines(result: Result, screen: Screen) -> Iterator[str]:
         yield _highlighted(result.text, result.terms, screen) + "\n"
         return
     yield _highlighted(result.text, result.entities, screen)
-    yield f"\n{topic_line(result.entities)}\n"
+    asks = f"Asks: {', '.join(result.asks)}\n" if result.asks else ""
+    yield f"\n{topic_line(result.entities)}\n{asks}"
     rows = [(cells, _style(entity)) for entity in result.entities for cells in concept_rows(entity)]
     if rows:
         yield table(HEADER, [cells for cells, _ in rows], screen, [style for _, style in rows])

@@ -50,7 +50,7 @@ class Document(_Shown):
     text: str
     entities: tuple[Entity, ...]
     terms: tuple[Term, ...] = ()
-    asks: tuple[str, ...] = ()
+    asks: tuple[str, ...] = ()  # the types of its questions, likeliest first
     columns: Mapping[str, str] = field(default_factory=dict, hash=False)  # the other cells of the text's row
 
     @property
@@ -60,7 +60,7 @@ class Document(_Shown):
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format jsonl` prints."""
         entities, terms = [entity.to_dict() for entity in self.entities], [term.to_dict() for term in self.terms]
-        fields = {"id": self.id, "text": self.text, "entities": entities, "terms": terms}
+        fields = {"id": self.id, "text": self.text, "entities": entities, "terms": terms, "asks": list(self.asks)}
         return fields | {"columns": dict(self.columns)} if self.columns else fields
 
 

@@ -7,7 +7,7 @@ from pydantic_core import PydanticCustomError
 
 from kbgraph.collection.exploring import MOST_CONCEPTS, Subgraph
 from kbgraph.common.id_sources import IdSource
-from kbgraph.common.vocabulary import ENTITY_TYPES
+from kbgraph.common.vocabulary import ENTITY_TYPES, QUESTION_TYPES
 from kbgraph.results import DocumentId, LinkedConcept, Term
 from kbgraph.runtime.batches import Text
 
@@ -23,6 +23,7 @@ def _document_id(value: object) -> DocumentId:
 Id = Annotated[DocumentId, PlainValidator(_document_id, json_schema_input_type=DocumentId)]
 ConceptId = Annotated[str, Field(min_length=1, max_length=1_000)]
 EntityType = Literal[ENTITY_TYPES]  # type: ignore[valid-type]
+QuestionType = Literal[QUESTION_TYPES]  # type: ignore[valid-type]
 
 
 class Body(BaseModel):
@@ -111,6 +112,7 @@ class Document(TaggedText):
     """A line of `kbgraph link --format jsonl`."""
 
     entities: list[Entity]
+    asks: list[QuestionType] = Field(description="What it asks, likeliest first. Empty if it asks nothing.")
 
 
 class Drawing(Body):

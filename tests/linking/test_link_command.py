@@ -18,7 +18,7 @@ def test_jsonl_has_the_designed_fields_in_input_order(kb, command, tmp_path):
     done = command("link", path, "--format", "jsonl")
     assert (done.returncode, done.stderr) == (0, "")
     first, second = map(json.loads, done.stdout.splitlines())
-    assert second == {"id": 2, "text": "", "entities": [], "terms": []}
+    assert second == {"id": 2, "text": "", "entities": [], "terms": [], "asks": []}
     assert first == kb.link("Is asthma inherited?", id="q1").to_dict()
     (entity,) = first["entities"]
     assert entity.items() >= {"start": 3, "end": 9, "text": "asthma", "type": "disorder", "topic": True}.items()

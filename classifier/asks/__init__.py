@@ -1,0 +1,1 @@
+"""What a text asks: the types of its questions."""
