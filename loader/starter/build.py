@@ -90,6 +90,6 @@ def _concept(draft: Draft, entry: Entry, parents: Parents) -> Concept:
         entry.xrefs,
         entry.definition,
         page(entry, parents),
-        tuple(draft.survivor(ingredient).name for ingredient in entry.ingredients),
+        tuple(sorted(draft.survivor(ingredient).name for ingredient in entry.ingredients)),
         tuple(codes.broader_codes(entry, parents)),
     )

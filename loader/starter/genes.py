@@ -1,4 +1,4 @@
-"""HGNC's protein-coding genes, and the diseases that HPO associates with them."""
+"""The genes that patients hear of: those with a disease in HPO's annotations, and those of drug and tissue tests."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,8 @@ from kbgraph.loader.starter.draft import Draft, Trust
 from kbgraph.loader.starter.sources import HPO, read_rows, read_table
 
 _SHORTEST_SAFE_SYMBOL = 4  # Shorter ones are mostly medical abbreviations or codes too: "APC", "F5", "CD4".
-_PLACEHOLDER = re.compile(r"C[\dXY]+orf\d+|(OR|ZNF|KRTAP|FAM|TMEM|CCDC|LRRC|KIAA)\d.*")
+# The other 14,000 genes would take a tenth of the first run.
+_TESTED = re.compile(r"CYP\d.*|HLA-.*|UGT\d.*|SLCO\d.*|OPR[MKD]1|HTR\d.*|DRD\d|ABCB1|ACE2|TMPRSS2")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,29 +45,25 @@ def add_genes(draft: Draft, genes: Sequence[Gene], diseases: dict[str, list[str]
     words = {word for (word,) in read_table("derived/gene_words.txt")}
     holders = draft.holders("disorder")
     for gene in genes:
-        has_disease = gene.symbol in diseases
-        if not has_disease and _PLACEHOLDER.fullmatch(gene.symbol):
+        if gene.symbol not in diseases and not _TESTED.fullmatch(gene.symbol):
             continue
         name = f"{gene.symbol} gene"
         twin = draft.find(name, ["gene"], Trust.ENTRY_TERM)
         entry = draft.homes[gene.id] = twin if twin and twin.is_descriptor else draft.add(gene.id, name, ("T028",))
         entry.add_xrefs([gene.id])
         entry.definition = gene.name
-        for symbol, trust in _symbols(draft, gene, words, has_disease):
+        for symbol, trust in _symbols(draft, gene, words):
             draft.add_names(entry, [symbol], trust)
         for disease in diseases.get(gene.symbol, ()):
             if len(found := holders.get(disease, [])) == 1:
                 draft.relate(entry.id, "ASSOCIATED_WITH", found[0].id, HPO)
 
 
-def _symbols(draft: Draft, gene: Gene, words: Container[str], has_disease: bool) -> Iterator[tuple[str, Trust]]:
+def _symbols(draft: Draft, gene: Gene, words: Container[str]) -> Iterator[tuple[str, Trust]]:
     if len(gene.symbol) > 2 and gene.symbol not in words:
         is_taken = any(entry.type != "gene" for entry in draft.named(name_key(gene.symbol)))
-        has_digit = not gene.symbol.isalpha()
-        if len(gene.symbol) >= _SHORTEST_SAFE_SYMBOL and not is_taken and (has_digit or has_disease):
-            yield gene.symbol, Trust.LABEL
-        elif has_disease:
-            yield gene.symbol, Trust.LOOSE
-    for symbol in gene.former if has_disease else ():
+        is_safe = len(gene.symbol) >= _SHORTEST_SAFE_SYMBOL and not is_taken
+        yield gene.symbol, Trust.LABEL if is_safe else Trust.LOOSE
+    for symbol in gene.former:
         if len(symbol) > _SHORTEST_SAFE_SYMBOL and not symbol.isalpha() and not draft.named(name_key(symbol)):
             yield symbol, Trust.LOOSE

@@ -134,6 +134,10 @@ def test_documents_and_a_users_own_nodes_outlive_a_reload_and_an_unload(library)
     assert loading.was_unloaded(library.graph, "mine")
     library.records("mine", concept("A:1"))
     assert library.query(mentions) == [("A:1", 0, 4, True)] and not loading.was_unloaded(library.graph, "mine")
+    library.records("mine", concept("A:2", "A:1"))  # It was merged into another.
+    assert library.query(mentions) == [("A:2", 0, 4, True)]
+    library.records("mine", concept("A:2", "A:1") + concept("A:3", "A:1"))
+    assert library.query(mentions) == []
 
 
 def test_records_of_a_recipe_that_is_loaded_already_are_never_read(library):

@@ -32,6 +32,12 @@ class Built:
         kind = min(claims.values(), key=NAME_KINDS.index, default=None)
         return [id_ for id_ in claims if claims[id_] == kind]
 
+    def ancestors(self, id_):
+        found, level = set(), {id_}
+        while level := {b for a, predicate, b in self.relations if a in level and predicate == "IS_A"} - found:
+            found |= level
+        return found
+
     def spellings(self, id_):
         return {name.text for name in self.names if name.concept == id_}
 
