@@ -5,7 +5,20 @@ import sys
 
 import typer
 
-from kbgraph.cli import browsing, counting, finding, linking, loading, saved, server, serving, terms, training, votes
+from kbgraph.cli import (
+    browsing,
+    counting,
+    finding,
+    linking,
+    loading,
+    saved,
+    server,
+    serving,
+    similar,
+    terms,
+    training,
+    votes,
+)
 from kbgraph.cli.console import say
 from kbgraph.cli.startup import tune_process
 from kbgraph.common.errors import KbgraphError
@@ -38,6 +51,7 @@ def _application() -> typer.Typer:
     application.command()(browsing.browse)
     application.command()(finding.find)
     application.command()(counting.count)
+    application.command()(similar.similar)
     application.command()(saved.saved)
     application.command()(saved.forget)
     application.command()(saved.relink)

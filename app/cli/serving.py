@@ -21,6 +21,9 @@ def serve(
     browser_url: Annotated[
         str | None, typer.Option(envvar="KBGRAPH_BROWSER_URL", help="Where the page's users reach Neo4j Browser.")
     ] = None,
+    saved: Annotated[
+        bool, typer.Option("--saved", help="Answer /find, /count and /similar, which give out saved texts.")
+    ] = False,
 ) -> None:
     """Serve linking over HTTP, with a page to try it on.
 
@@ -41,7 +44,9 @@ def serve(
     with reserve(host, port) as listener, connect(model=model, analyzer=analyzer, reporter=REPORTER) as connection:
         # This loads the starter, the models and the speller, so that no request waits for them.
         connection.link("Is athsma inherited?", kbs=kb)
-        server = http_server(create_application(connection, kbs=kb, token=token, browser_url=browser_url))
+        if saved:
+            connection.similar("Is asthma inherited?", kbs=kb)  # This downloads its model, and indexes the texts.
+        server = http_server(create_application(connection, kbs=kb, token=token, browser_url=browser_url, saved=saved))
         gc.freeze()  # Collections would otherwise walk all of that, with every request waiting.
         listener.listen()
         address = address_of(listener)

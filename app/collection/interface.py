@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice, tee
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from kbgraph.collection import counting, finding, forgetting, relinking, saving
 from kbgraph.collection.filing import DEFAULT_COLLECTION, Filing, SaveReport, save_placed
 from kbgraph.collection.naming import concepts_meant
 from kbgraph.collection.records import SavedDocument
-from kbgraph.collection.scope import Scope
+from kbgraph.collection.scope import Scope, check_limit
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
 from kbgraph.cypher.catalogue import knowledge_bases
@@ -22,6 +22,8 @@ from kbgraph.results.origins import Origin, cell_text
 from kbgraph.runtime.batches import Text
 
 if TYPE_CHECKING:
+    from kbgraph.collection.encoder import Encoder
+    from kbgraph.collection.similarity import SimilarTexts
     from kbgraph.lookup import Match
 
 
@@ -130,6 +132,29 @@ class SavedTexts(ABC):
     def count_cypher(self, **options: Any) -> str:
         """The query behind `count`, ready to paste into Neo4j Browser."""
         return counting.count_cypher(self.graph, *self._count_question(**options))
+
+    def similar(self, text: str, *, id: DocumentId = None, **options: Any) -> "SimilarTexts":
+        """The saved texts that ask the same as this one, best first. The options are those of `similar_many`."""
+        return next(self.similar_many([(id, text)], **options))
+
+    def similar_many(self, texts: Iterable[Text], *, limit: int = 5, **options: Any) -> "Iterator[SimilarTexts]":
+        """`similar` for texts, or pairs of an id and a text, lazily and in order. None of them is stored.
+
+        The other options are those of `find`. With `topic`, a saved text must have one of the text's own topics.
+        """
+        from kbgraph.collection import similarity
+
+        check_limit(limit)
+        scope = self._scope(options)
+        similarity.prepare_index(self.graph, self._reporter)
+        for document in self.link_many(texts, kbs=self._loaded(scope.kbs)):
+            yield similarity.similar(self.graph, self._encoder, document, scope, limit)
+
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        from kbgraph.collection.encoder import Encoder
+
+        return Encoder(self._reporter)
 
     def _scope(self, options: Mapping[str, Any]) -> Scope:
         self._upgrade_documents()

@@ -15,6 +15,7 @@ from kbgraph.api import Connection
 from kbgraph.service.gate import Gate, Limits
 from kbgraph.service.refusals import install_refusals
 from kbgraph.service.routes import Operations, refusals
+from kbgraph.service.saved import SavedOperations
 
 _STATIC = Path(__file__).resolve().with_name("static")
 _DEFAULT_LIMITS = Limits()
@@ -26,6 +27,7 @@ def create_application(
     kbs: Sequence[str] | None = None,
     token: str | None = None,
     browser_url: str | None = None,
+    saved: bool = False,
     limits: Limits = _DEFAULT_LIMITS,
 ) -> FastAPI:
     operations = Operations(connection, kbs, browser_url)
@@ -50,6 +52,7 @@ def create_application(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.include_router(operations.router())
+    app.include_router(SavedOperations(connection, kbs, allowed=saved).router())
     down = refusals({503: "Neo4j is not answering."})
     app.get("/health", responses=down, openapi_extra={"security": []})(operations.health)
     app.mount("/static", StaticFiles(directory=_STATIC))

@@ -38,7 +38,7 @@ def refusals(reasons: dict[int, str]) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": schemas.Refusal, "description": reason} for status, reason in reasons.items()}
 
 
-_ANY = refusals(
+ANY_REFUSALS = refusals(
     {
         401: "The service has a token, and the request does not.",
         403: "The request comes from another site's page, or names another host.",
@@ -47,7 +47,7 @@ _ANY = refusals(
     }
 )
 _INVALID = refusals({422: "A value is missing, unknown or out of range."})
-_BAD_BODY = _INVALID | refusals(
+BODY_REFUSALS = _INVALID | refusals(
     {
         400: "The body is not JSON.",
         408: "The body came too slowly.",
@@ -66,8 +66,8 @@ class Operations:
         self._prober = ThreadPoolExecutor(1, "health")
 
     def router(self) -> APIRouter:
-        router = APIRouter(responses=_ANY)
-        post = partial(router.post, responses=_BAD_BODY)
+        router = APIRouter(responses=ANY_REFUSALS)
+        post = partial(router.post, responses=BODY_REFUSALS)
         post("/link", response_model=schemas.Document | list[schemas.Document])(self.link)
         post("/tag", response_model=schemas.TaggedText | list[schemas.TaggedText])(self.tag)
         post("/lookup")(self.lookup)
