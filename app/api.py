@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -16,7 +16,7 @@ from kbgraph.common.progress import Reporter
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
 from kbgraph.cypher.graph import Graph
-from kbgraph.linker.pipeline import DEFAULT_STEPS, Linker, Steps
+from kbgraph.linker.pipeline import DEFAULT_STEPS, Linker, Stages, Steps, default_stages
 from kbgraph.linker.text.analysis import Analysis, Analyzer, shipped_tagger
 from kbgraph.loader import loading
 from kbgraph.loader.reports import LoadReport
@@ -47,11 +47,17 @@ class Connection(SavedTexts):
     """A graph with the models that link text to it. Threads may share one; they take turns."""
 
     def __init__(
-        self, graph: Graph, home: Path, reporter: Reporter, models: OwnModels, analyzer: Analyzer | None
+        self,
+        graph: Graph,
+        home: Path,
+        reporter: Reporter,
+        models: OwnModels,
+        analyzer: Analyzer | None,
+        stages: Stages | None = None,
     ) -> None:
         self.graph = graph
         self._reporter, self._own_models, self._own_analyzer = reporter, models, analyzer
-        self._snapshots = Snapshots(graph, home, reporter)
+        self._snapshots = Snapshots(graph, home, reporter, cache(lambda: stages or default_stages(models.ranker)))
 
     @cached_property
     def _analyzer(self) -> Analyzer:
@@ -113,8 +119,16 @@ class Connection(SavedTexts):
         self, texts: Sequence[str], *, kbs: Sequence[str] | None = None, steps: Steps = DEFAULT_STEPS
     ) -> Evidence:
         """What the linker finds in a corpus, as the arrays that models are trained and evaluated on."""
-        analysis = self._analyzer.analyze([checked(text) for text in texts])
-        return gather(analysis, self._snapshots.read(kbs, lambda linker: linker.entities(analysis, steps)))
+        analysis = self.analyze(texts)
+        return self.with_linker(lambda linker: gather(linker.link(analysis, steps)), kbs=kbs)
+
+    def analyze(self, texts: Sequence[str]) -> Analysis:
+        """The texts' tokens, sentences, tags and lemmas, which is what a `Linker` takes."""
+        return self._analyzer.analyze([checked(text) for text in texts])
+
+    def with_linker(self, work: Callable[[Linker], T], *, kbs: Sequence[str] | None = None) -> T:
+        """Call `work` with the linker, on one state of the graph. It is called again if a load finishes meanwhile."""
+        return self._snapshots.read(kbs, work)
 
     def concept(self, id: str, *, kbs: Sequence[str] | None = None, limit: int = 25) -> "list[Neighbourhood]":
         """A concept and its neighbours, in each knowledge base that has it."""

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from kbgraph.api import Connection
     from kbgraph.classifier.model_files import ModelPaths
+    from kbgraph.linker.pipeline import Stages
     from kbgraph.linker.text.analysis import Analyzer
 
 
@@ -36,13 +37,15 @@ def connect(
     home: str | Path | None = None,
     model: "ModelPaths" = None,
     analyzer: "str | Analyzer" = "builtin",
+    stages: "Stages | None" = None,
     reporter: Reporter = SILENT,
 ) -> "Connection":
     """Connect to the server that the arguments or the NEO4J_* variables name, or else start the local one.
 
     `driver` is a Neo4j driver of your own to use instead, which stays open when the connection closes.
-    `model` is a topic or term model from `kbgraph train`, or a list with one of each. `analyzer` is "builtin",
-    "stanza" or an `Analyzer` of your own. `reporter` hears of downloads and other slow steps.
+    `model` is a topic model, term model or ranker from `kbgraph train`, or a list with one of each. `analyzer` is
+    "builtin", "stanza" or an `Analyzer` of your own. `stages` replaces the linker's sources of candidates, its ranker
+    or its assertion model. `reporter` hears of downloads and other slow steps.
     """
     from kbgraph.api import Connection
     from kbgraph.classifier.model_files import open_models
@@ -54,4 +57,4 @@ def connect(
     graph = open_graph(
         reporter, uri=uri, username=username, password=password, database=database, driver=driver, home=folder
     )
-    return Connection(graph, folder, reporter, models, own_analyzer)
+    return Connection(graph, folder, reporter, models, own_analyzer, stages)

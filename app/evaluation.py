@@ -18,6 +18,7 @@ from kbgraph.classifier.evaluation.topics import topic_sections
 from kbgraph.classifier.model_files import OwnModels
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import SILENT, Reporter
+from kbgraph.results import Entity
 from kbgraph.training import TRAINABLE, naming
 
 _PAPERS_FOLDS = {Task.TOPICS: 10, Task.TERMS: 5}
@@ -43,9 +44,9 @@ class Plan:
         task = self.corpus.task
         if not self.trains and (self.also or self.test or self.folds):
             raise InputError("--also, --test and --folds are for training, and nothing is trained in this evaluation.")
-        if self.models and task not in TRAINABLE:
+        if self.models and task not in TRAINABLE and not self.models.ranker:
             raise InputError(f"No model takes part in {task}. Leave the model out, or choose --task terms.")
-        if self.models and not getattr(self.models, task):
+        if self.models and task in TRAINABLE and not getattr(self.models, task):
             raise InputError(f"{self.corpus.path} is read for {task}, and the model is not a {task} model.")
         if self.ablations and task != Task.TOPICS:
             raise InputError("--ablations is for topics. The other tasks always show their baselines.")
@@ -69,6 +70,11 @@ class Plan:
         return self.part or (Part.HELD_OUT if self.corpus.examples[0].part else Part.ALL)
 
 
+def _as_mark(entity: Entity) -> Mark:
+    another = entity.experiencer == "other"
+    return Mark(entity.start, entity.end, negated=entity.negated, hypothetical=entity.hypothetical, of_another=another)
+
+
 def _sections(connection: Connection, plan: Plan, experiment: Experiment, kbs: list[str]) -> list[Section]:
     models = plan.models or OwnModels()
     match plan.corpus.task:
@@ -82,11 +88,7 @@ def _sections(connection: Connection, plan: Plan, experiment: Experiment, kbs: l
             return spelling_sections(experiment)
         case Task.CONTEXT:
             documents = connection.link_many([one.text for one in experiment.scored_examples()], kbs=plan.kbs)
-            entities = [
-                [Mark(e.start, e.end, negated=e.negated, of_another=e.experiencer == "other") for e in found.entities]
-                for found in documents
-            ]
-            return context_sections(experiment, entities)
+            return context_sections(experiment, [list(map(_as_mark, found.entities)) for found in documents])
 
 
 def _described(corpus: Corpus, part: Part = Part.ALL) -> str:

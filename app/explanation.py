@@ -4,23 +4,26 @@ import numpy as np
 
 from kbgraph.classifier.topics.candidates import Candidates
 from kbgraph.classifier.topics.model import Svm
-from kbgraph.linker.mentions.name_rules import Candidate
-from kbgraph.linker.ranking.coherence import Link
+from kbgraph.linker.ranking.links import Link, Ranking
 from kbgraph.results import MatchExplanation, Related, Rival
 
-_MOST_FEATURES = 5
+_MOST_FEATURES, _MOST_LOSERS = 5, 7
 
 
-def _rival(candidate: Candidate) -> Rival:
-    concept = candidate.concept
-    return Rival(concept.id, concept.name, candidate.name, candidate.kind, candidate.score, candidate.prior)
+def _rival(link: Link, ranking: Ranking) -> Rival:
+    concept, sense = link.concept, link.sense
+    return Rival(concept.id, concept.name, sense.name, sense.kind, link.score, float(ranking.priors[link.row]))
 
 
-def explain_link(link: Link) -> MatchExplanation:
-    losers = tuple(_rival(candidate) for candidate in link.mention.candidates if candidate is not link.chosen)
-    relations = [Related(s.concept.id, s.concept.name, s.triples, s.type_relations) for s in link.support]
-    relations.sort(key=lambda related: (-related.triples, -related.type_relations))
-    return MatchExplanation(link.mention.how, _rival(link.chosen), losers, tuple(relations))
+def explain_link(link: Link, ranking: Ranking) -> MatchExplanation:
+    """The losers are the other rows of the table for the same words."""
+    rivals = ranking.links(ranking.rows_on(link.first, link.stop))
+    losers = [_rival(one, ranking) for one in rivals if one.row != link.row and one.concept.id != link.concept.id]
+    relations = [
+        Related(one.concept.id, one.concept.name, len(one.relations), one.type_relations, one.relations)
+        for one in sorted(link.support, key=lambda one: -one.log_odds)
+    ]
+    return MatchExplanation(link.how, _rival(link, ranking), tuple(losers[:_MOST_LOSERS]), tuple(relations))
 
 
 def topic_features(svm: Svm, candidates: Candidates) -> list[tuple[tuple[str, float], ...]]:

@@ -1,5 +1,8 @@
 """The words that the loader writes into the graph and the linker reads from it."""
 
+STARTER = "starter"
+"""The name of the knowledge base that comes built in."""
+
 ENTITY_TYPES = (
     "disorder",  # diseases, symptoms, injuries and findings
     "drug",

@@ -1,12 +1,13 @@
-"""Links become typed entities, are merged across knowledge bases, and are extended by the three span rules."""
+"""Links are merged across knowledge bases into entities, which are extended by the three span rules."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kbgraph.linker.index.identity import Identities, Twins, with_codes_of
 from kbgraph.linker.learning.arrays import Bools, Ints, appended, covered
-from kbgraph.linker.ranking.coherence import Link
+from kbgraph.linker.ranking.links import Link
 from kbgraph.linker.text.analysis import Analysis, Tag
 from kbgraph.linker.text.english import Listed
 from kbgraph.linker.text.words import Is, listed_in
@@ -33,32 +34,12 @@ class Entities:
         return len(self.links)
 
 
-def _settled(link: Link) -> Link | None:
-    """A doubtful candidate that no triple supports gives way to the best that needs none."""
-    mention = link.mention
-    if link.chosen.needs_support and mention.how != "abbreviation" and not any(one.triples for one in link.support):
-        return next((Link(mention, other) for other in mention.candidates if not other.needs_support), None)
-    return link
-
-
-def recognize(links: Iterable[Link]) -> list[Link]:
-    """The links whose concept has a target type, in text order."""
-    typed = [link for link in map(_settled, links) if link and link.chosen.concept.type]
-    return sorted(typed, key=lambda link: (link.mention.first, -link.mention.stop))
-
-
-def _rank(link: Link) -> tuple[int, float, int, int]:
-    return link.mention.first - link.mention.stop, -link.chosen.score, -link.chosen.prior, -link.mention.first
-
-
 def _belongs(link: Link, group: list[Link]) -> bool:
-    mention, concept = link.mention, link.chosen.concept
-    for member in group:
-        other, other_concept = member.mention, member.chosen.concept
-        if other_concept.kb != concept.kb:
-            if (other.first, other.stop) == (mention.first, mention.stop):
+    for other in group:
+        if other.concept.kb != link.concept.kb:
+            if (other.first, other.stop) == (link.first, link.stop):
                 return True
-            if other_concept.type == concept.type and mention.first < other.stop:
+            if other.concept.type == link.concept.type and link.first < other.stop:
                 return True
     return False
 
@@ -66,19 +47,8 @@ def _belongs(link: Link, group: list[Link]) -> bool:
 def _touches(earlier: list[Link], later: list[Link]) -> bool:
     """Only where no knowledge base sees two things, or a list typed without commas would become one entity."""
     a, b = earlier[-1], later[0]
-    return (a.mention.text, a.mention.stop, a.chosen.concept.type) == (
-        b.mention.text,
-        b.mention.first,
-        b.chosen.concept.type,
-    ) and {link.chosen.concept.kb for link in earlier}.isdisjoint(link.chosen.concept.kb for link in later)
-
-
-def best_of_each(links: Iterable[Link]) -> list[Link]:
-    """The best link of each knowledge base, best first."""
-    best: dict[str, Link] = {}
-    for link in sorted(links, key=_rank):
-        best.setdefault(link.chosen.concept.kb, link)
-    return list(best.values())
+    adjacent = (a.text, a.stop, a.concept.type) == (b.text, b.first, b.concept.type)
+    return adjacent and {link.concept.kb for link in earlier}.isdisjoint(link.concept.kb for link in later)
 
 
 def _groups(links: Sequence[Link]) -> list[list[Link]]:
@@ -99,13 +69,28 @@ def _groups(links: Sequence[Link]) -> list[list[Link]]:
     return groups
 
 
-def merge(links: Sequence[Link]) -> Entities:
+def _concepts_of(group: Sequence[Link], identities: Identities, twins: Twins) -> list[Link]:
+    """One link for each knowledge base. The first id does not change when a later knowledge base is loaded."""
+    best, *others = sorted(group, key=lambda link: (identities.precedence[link.concept.kb], -link.score))
+    same = [twin for twin in twins[best.concept.key] if twin.kb not in identities.own]
+    links = {best.concept.kb: replace(best, sense=replace(best.sense, concept=with_codes_of(best.concept, same)))}
+    for twin in same:
+        links.setdefault(twin.kb, replace(best, sense=replace(best.sense, concept=twin)))
+    for other in sorted(others, key=lambda link: -link.score):
+        links.setdefault(other.concept.kb, replace(other, score=min(other.score, best.score)))
+    return list(links.values())
+
+
+def merge(links: Sequence[Link], identities: Identities) -> Entities:
     """Links of several knowledge bases are one entity if they share a span, or share a type and overlap or touch."""
-    several = len({link.chosen.concept.kb for link in links}) > 1
-    groups = _groups(links) if several else [[link] for link in links]
-    first = np.array([group[0].mention.first for group in groups], np.intp)
-    stop = np.array([max([link.mention.stop for link in group]) for group in groups], np.intp)
-    return Entities([group if len(group) == 1 else best_of_each(group) for group in groups], first, stop, first, stop)
+    links = sorted(links, key=lambda link: (link.first, -link.stop))
+    groups = _groups(links) if len(identities.precedence) > 1 else [[link] for link in links]
+    first = np.array([group[0].first for group in groups], np.intp)
+    stop = np.array([max([link.stop for link in group]) for group in groups], np.intp)
+    if len(identities.precedence) > 1:
+        twins = identities.twins(link.concept for link in links)
+        groups = [_concepts_of(group, identities, twins) for group in groups]
+    return Entities(groups, first, stop, first, stop)
 
 
 def extend_spans(entities: Entities, analysis: Analysis) -> Entities:

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, TypeAlias
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import NORMALISATION_VERSION
 from kbgraph.common.progress import SILENT, Reporter
+from kbgraph.common.vocabulary import STARTER
 from kbgraph.cypher.catalogue import FORMAT_VERSION, KnowledgeBase
 from kbgraph.cypher.graph import Graph
-from kbgraph.loader.manifest import STARTER, check_name
+from kbgraph.loader.manifest import check_name
 from kbgraph.loader.records import Record
 from kbgraph.loader.reports import LoadReport
 from kbgraph.loader.starter import RECIPE, starter_records

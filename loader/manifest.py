@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from kbgraph.common.errors import InputError
+from kbgraph.common.vocabulary import STARTER
 from kbgraph.cypher.catalogue import TABLE_FAMILIES
 from kbgraph.loader.reports import FileReport, Outcome
-
-STARTER = "starter"
 
 _METATHESAURUS = ("MRCONSO", "MRSTY", "MRREL", "MRDEF")
 

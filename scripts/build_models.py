@@ -9,11 +9,16 @@ The table of English words that all of them read has other inputs, and its own s
 import argparse
 from pathlib import Path
 
+from context_model.data import forum_questions
+from context_model.written import read_sentences
+
 import kbgraph
 from kbgraph.classifier.asks.examples import read_questions
 from kbgraph.classifier.asks.model import SHIPPED_ASKS
 from kbgraph.classifier.asks.training import outcomes, train_asks
-from kbgraph.classifier.corpora.tasks import Task
+from kbgraph.classifier.corpora import Corpus
+from kbgraph.classifier.corpora.stand_off import LABELS
+from kbgraph.classifier.corpora.tasks import Part, Task
 from kbgraph.classifier.terms import medical_words
 from kbgraph.classifier.terms import model as terms
 from kbgraph.classifier.topics import model as topics
@@ -52,17 +57,19 @@ def build_words(corpora: Path) -> None:
     medical_words.write_medical_words(names, in_checkout(medical_words.SHIPPED_WORDS))
 
 
-def _train(task: Task, paths: list[Path], shipped: Path) -> None:
+def _train(corpora: list[Corpus], shipped: Path) -> None:
     with kbgraph.connect(reporter=REPORTER) as connection:
-        train(connection, read_corpora(paths, task), kbs=["starter"], reporter=REPORTER).save(in_checkout(shipped))
+        train(connection, corpora, kbs=["starter"], reporter=REPORTER).save(in_checkout(shipped))
 
 
 def build_topics(corpora: Path) -> None:
-    _train(Task.TOPICS, [corpora / name for name in TOPIC_CORPORA], topics.SHIPPED_TOPICS)
+    forum = [one for one in forum_questions(corpora, Task.TOPICS) if one.is_in(Part.TUNING)]
+    own = Corpus(LABELS, Task.TOPICS, [*forum, *read_sentences(LABELS / "posts.txt")])
+    _train([*read_corpora([corpora / name for name in TOPIC_CORPORA], Task.TOPICS), own], topics.SHIPPED_TOPICS)
 
 
 def build_terms(corpora: Path) -> None:
-    _train(Task.TERMS, [corpora / name for name in TERM_CORPORA], terms.SHIPPED_TERMS)
+    _train(read_corpora([corpora / name for name in TERM_CORPORA], Task.TERMS), terms.SHIPPED_TERMS)
 
 
 def build_asks(corpora: Path) -> None:

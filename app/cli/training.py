@@ -19,7 +19,8 @@ LabelOption = Annotated[list[str] | None, typer.Option(help="Use only the spans 
 def train(
     corpora: Annotated[list[Path], typer.Argument(help="JSONL, brat, CoNLL, PubTator, or one of NLM's corpora.")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The model's file. By default topics.npz or terms.npz.")
+        Path | None,
+        typer.Option("--output", "-o", help="The model's file. By default topics.npz, terms.npz or ranker.npz."),
     ] = None,
     task: TaskOption = None,
     label: LabelOption = None,
@@ -27,21 +28,23 @@ def train(
     analyzer: AnalyzerOption = AnalyzerName.BUILTIN,
     overwrite: ReplaceOption = False,
 ) -> None:
-    """Train a topic model or a term model, for use with --model.
+    """Train a topic model, a term model or a ranker, for use with --model.
 
     \b
     Examples:
       kbgraph train gard.xml my-questions.jsonl --output topics.npz
       kbgraph train brat-folder --label Drug --label Symptom --output terms.npz
+      kbgraph train corrected-links.jsonl --task linking
     """
     from kbgraph import training
 
     read = training.read_corpora(corpora, task, label)
-    kind = Task.TOPICS if read[0].task == Task.TOPICS else Task.TERMS
+    kind = "ranker" if task == Task.LINKING else Task.TOPICS if read[0].task == Task.TOPICS else Task.TERMS
     target = output or Path(f"{kind}.npz")
     check_targets([target], corpora, overwrite=overwrite)
     with connect(analyzer=analyzer, reporter=REPORTER) as connection:
-        training.train(connection, read, kbs=kb, reporter=REPORTER).save(target)
+        fit = training.train_ranker if task == Task.LINKING else training.train
+        fit(connection, read, kbs=kb, reporter=REPORTER).save(target)
     err.print(f"Wrote the {kind} model. Use it with --model {target}")
 
 

@@ -19,6 +19,9 @@ _CONCEPT = pa.struct(
         *_SPAN,
         ("semantic_types", pa.list_(pa.string())),
         ("xrefs", pa.list_(pa.string())),
+        ("broader", pa.list_(pa.string())),
+        ("ingredients", pa.list_(pa.string())),
+        ("url", pa.string()),
     ]
 )
 _ENTITY = pa.struct(

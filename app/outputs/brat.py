@@ -23,7 +23,7 @@ _CONFIGURATION = "\n".join(
         "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>",
         "[events]",
         "[attributes]",
-        *(f"{name}\tArg:<ENTITY>" for name in ("Topic", "Negated", "OtherExperiencer")),
+        *(f"{name}\tArg:<ENTITY>" for name in ("Topic", "Negated", "Hypothetical", "OtherExperiencer")),
         "",
     ]
 )
@@ -43,7 +43,12 @@ def _annotations(result: Result) -> Iterator[str]:
     attributes, references = count(1), count(1)
     for number, entity in enumerate(result.entities, 1):
         yield _span(number, entity.type, entity)
-        flags = {"Topic": entity.topic, "Negated": entity.negated, "OtherExperiencer": entity.experiencer == "other"}
+        flags = {
+            "Topic": entity.topic,
+            "Negated": entity.negated,
+            "Hypothetical": entity.hypothetical,
+            "OtherExperiencer": entity.experiencer == "other",
+        }
         yield from (f"A{next(attributes)}\t{name} T{number}\n" for name, holds in flags.items() if holds)
         for concept in entity.concepts:
             yield f"N{next(references)}\tReference T{number} {'_'.join(concept.id.split())}\t{one_line(concept.name)}\n"

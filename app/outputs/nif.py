@@ -41,6 +41,7 @@ def _properties(entity: Entity, labels: dict[str, str]) -> Iterator[str]:
     yield f"itsrdf:taClassRef kbgraph:{entity.type.title()}"
     yield f"kbgraph:topic {str(entity.topic).lower()}"
     yield f"kbgraph:negated {str(entity.negated).lower()}"
+    yield f"kbgraph:hypothetical {str(entity.hypothetical).lower()}"
     yield f'kbgraph:experiencer "{entity.experiencer}"'
     for rank, concept in enumerate(entity.concepts):
         iri = URIRef(concept_iri(concept.id)).n3()

@@ -38,6 +38,10 @@ ENTITY_COLUMNS = TERM_COLUMNS | {
     "xrefs": "string",
     "other_concepts": "string",
     **{prefix.lower(): "string" for prefix in _VOCABULARIES},
+    "broader": "string",
+    "ingredients": "string",
+    "url": "string",
+    "hypothetical": "bool",
 }
 
 
@@ -53,10 +57,11 @@ def _codes(ids: tuple[str, ...]) -> list[list[str]]:
 
 def _concept_cells(entity: Entity) -> Row:
     if not entity.concepts:
-        return (None,) * (7 + len(_VOCABULARIES))
+        return (None,) * (10 + len(_VOCABULARIES))
     best, *others = entity.concepts
     lists = best.semantic_types, best.xrefs, [other.id for other in others], *_codes((best.id, *best.xrefs))
-    return best.id, best.name, best.kb, best.score, *["|".join(values) or None for values in lists]
+    lists += best.broader, best.ingredients
+    return best.id, best.name, best.kb, best.score, *["|".join(values) or None for values in lists], best.url
 
 
 def span_cells(span: Entity | Term) -> Row:
@@ -64,4 +69,14 @@ def span_cells(span: Entity | Term) -> Row:
     if isinstance(span, Term):
         return span.start, span.end, span.text
     context = span.negated, span.experiencer, span.corrected
-    return span.start, span.end, span.text, span.type, span.topic, span.topic_score, *context, *_concept_cells(span)
+    return (
+        span.start,
+        span.end,
+        span.text,
+        span.type,
+        span.topic,
+        span.topic_score,
+        *context,
+        *_concept_cells(span),
+        span.hypothetical,
+    )

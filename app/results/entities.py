@@ -6,14 +6,14 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Rival:
-    """A candidate for a mention. `prior` is its standing before context, in the disambiguator's points."""
+    """A candidate for a mention. `score` is its probability, and `prior` is that before the graph's relations count."""
 
     id: str
     name: str
     matched_name: str
     kind: str
     score: float
-    prior: int
+    prior: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +24,12 @@ class Related:
     name: str
     triples: int
     type_relations: int
+    types: tuple[str, ...] = ()  # of the triples, such as TREATS
 
 
 @dataclass(frozen=True, slots=True)
 class MatchExplanation:
-    """`how` is "exact", "full-text", "respelled", "abbreviation" or "coordination"."""
+    """`how` is "exact", "respelled", "full-text", "sense", "meaning", "learned", "abbreviation" or "coordination"."""
 
     how: str
     winner: Rival
@@ -49,6 +50,9 @@ class LinkedConcept:
     semantic_types: tuple[str, ...]
     xrefs: tuple[str, ...]
     explanation: MatchExplanation | None = None
+    url: str | None = None  # a page for a person to read
+    ingredients: tuple[str, ...] = ()  # of a drug product
+    broader: tuple[str, ...] = ()  # the MeSH and ICD-10-CM ids of its nearest broader concepts, where it has none
 
     def to_dict(self) -> dict[str, Any]:
         fields: dict[str, Any] = {
@@ -60,9 +64,15 @@ class LinkedConcept:
             "end": self.end,
             "semantic_types": list(self.semantic_types),
             "xrefs": list(self.xrefs),
+            "broader": list(self.broader),
+            "ingredients": list(self.ingredients),
+            "url": self.url,
         }
         if why := self.explanation:
-            lists = {"losers": list(map(asdict, why.losers)), "relations": list(map(asdict, why.relations))}
+            lists = {
+                "losers": list(map(asdict, why.losers)),
+                "relations": [asdict(one) | {"types": list(one.types)} for one in why.relations],
+            }
             fields["explanation"] = {"how": why.how, "winner": asdict(why.winner), **lists}
         return fields
 

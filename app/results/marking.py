@@ -10,6 +10,7 @@ def notes(entity: Entity) -> str:
     remarks = [
         f"read as {entity.corrected}" if entity.corrected else "",
         "negated" if entity.negated else "",
+        "hypothetical" if entity.hypothetical else "",
         "someone else's" if entity.experiencer == "other" else "",
     ]
     return ", ".join(filter(None, remarks))

@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
+from kbgraph.common.vocabulary import STARTER
 from kbgraph.cypher.catalogue import KnowledgeBase, on_one_state
 from kbgraph.cypher.graph import Graph
 from kbgraph.cypher.snapshot import Snapshot, StaleSnapshotError
-from kbgraph.linker.pipeline import Linker
+from kbgraph.linker.pipeline import Linker, Stages
 from kbgraph.loader.loading import load_starter, upgrade, was_unloaded
-from kbgraph.loader.manifest import STARTER
 from kbgraph.loader.starter import RECIPE
 
 T = TypeVar("T")
@@ -24,8 +24,8 @@ Selection = tuple[str, ...] | None
 class Snapshots:
     """Keeps a linker for each selection of knowledge bases, for as long as the same loads are in use."""
 
-    def __init__(self, graph: Graph, home: Path, reporter: Reporter) -> None:
-        self._graph, self._reporter = graph, reporter
+    def __init__(self, graph: Graph, home: Path, reporter: Reporter, stages: Callable[[], Stages]) -> None:
+        self._graph, self._reporter, self._stages = graph, reporter, stages
         # The local server's port changes, and its graph does not.
         server = hashlib.sha256(f"{graph.uri} {graph.database}".encode()).hexdigest()[:16]
         self._folder = home / "name-filters" / ("local" if graph.password_file else server)
@@ -73,4 +73,4 @@ class Snapshots:
         used = [kb for kb in snapshot.catalogue if selection is None or kb.name in selection]
         if not used:
             self._reporter.say("No knowledge base is loaded, so nothing is linked. Try `kbgraph load starter`.")
-        return Linker(snapshot, snapshot.catalogue, used, self._folder, self._reporter)
+        return Linker(snapshot, snapshot.catalogue, used, self._stages(), self._folder, self._reporter)

@@ -9,13 +9,15 @@ from kbgraph.api import Connection
 from kbgraph.classifier.evaluation.report import Cell, Table
 from kbgraph.common.normalise import name_key
 from kbgraph.linker.index.name_filter import LONGEST_NAME
-from kbgraph.linker.mentions.name_rules import GENERIC_WORDS, is_acronym
+from kbgraph.linker.ranking.features import is_acronym
+from kbgraph.linker.text.words import word_list
 from kbgraph.lookup import Match
 from kbgraph.terms.ranking import Tally
 
 COLUMNS = "id", "name", "type", "count", "nearest id", "nearest name"
 """`kbgraph load` reads the first three. `id` starts empty, so that no term joins a concept until a person says so."""
 
+_GENERIC_WORDS = word_list("generic")
 _MIN_COUNT = 2
 """A term that occurs once is more often a slip than a word of the forum's."""
 _STEM_LETTERS = 5
@@ -50,7 +52,7 @@ def _nearest(key: str, by_words: list[Match], by_letters: list[Match]) -> Match 
     def letters(match: Match) -> float:
         return fuzz.ratio(key, name_key(match.matched_name)) / 100
 
-    scored = [((letters(match) + match.score) / 2, match) for match in by_words]
+    scored = [((letters(match) + match.similarity) / 2, match) for match in by_words]
     scored += [(letters(match), match) for match in by_letters if letters(match) >= _MIN_LETTER_SIMILARITY]
     named = [row for row in scored if row[0] >= _MIN_SIMILARITY and row[1].type and not is_acronym(row[1].matched_name)]
     return max(named, key=lambda row: row[0])[1] if named else None
@@ -64,7 +66,7 @@ def _proposals(connection: Connection, unknown: Tally, kbs: Sequence[str] | None
     for key in sorted(counts, key=lambda key: -counts[key]):
         if counts[key] < _MIN_COUNT:
             return
-        if set(key.split()) <= GENERIC_WORDS or len(key.split()) > LONGEST_NAME or len(key) < 2 or key.isdecimal():
+        if set(key.split()) <= _GENERIC_WORDS or len(key.split()) > LONGEST_NAME or len(key) < 2 or key.isdecimal():
             continue
         term = spellings[key][0]
         matches = connection.lookup(term, kbs=kbs, limit=_NAMES_SEARCHED)

@@ -8,6 +8,11 @@ from kbgraph.classifier.corpora.tasks import Part
 
 Span = tuple[int, int]
 
+NO_MENTION = "no mention"
+"""The label of words that look like a medical name and, where they stand, are none."""
+UNKNOWN = "?"
+"""The id of a mention whose concept the labels do not give. A mention with no id at all has no concept."""
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:
@@ -20,6 +25,8 @@ class Mark:
     note: str = ""
     negated: bool = False
     of_another: bool = False
+    hypothetical: bool = False
+    name: str = ""  # the concept's name, where a corpus gives that in place of an id
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +38,7 @@ class Example:
     spans: tuple[Span, ...]
     marks: tuple[Mark, ...] = ()
     part: Part | None = None  # where the corpus has a split of its own
+    is_complete: bool = True  # every mention is marked, so a link anywhere else is wrong
 
     def is_in(self, part: Part) -> bool:
         """The id alone decides, so a document stays in its half when the corpus grows."""

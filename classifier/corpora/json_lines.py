@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from kbgraph.classifier.corpora import mention_lines
 from kbgraph.classifier.corpora.corpus import Corpus, checked_mark, choose_task, example, numbered_lines
 from kbgraph.classifier.corpora.examples import Example, Mark
 from kbgraph.classifier.corpora.tasks import Task
@@ -33,6 +34,14 @@ def _mark(place: str, text: str, span: Any) -> Mark:
     return checked_mark(place, text, Mark(start, end, str(fields.get("label", ""))), fields.get("text"))
 
 
+def _task(path: Path, asked: Task | None, record: dict[str, Any]) -> Task:
+    spans = [one for one in (Task.TOPICS, Task.TERMS) if one in record]
+    if len(spans) > 1 and asked is None:
+        raise InputError(f"{path} has both topics and terms. Choose one with --task.")
+    present = spans + mention_lines.tasks_of(record)
+    return choose_task(path, asked, present[0], *present)
+
+
 def read(path: Path, task: Task | None) -> Corpus:
     examples: list[Example] = []
     for number, (place, line) in enumerate(numbered_lines(path), 1):
@@ -40,17 +49,16 @@ def read(path: Path, task: Task | None) -> Corpus:
             continue
         try:
             record = _in_our_form(_fields(json.loads(line)))
+            id_ = str(number if record.get("id") is None else record["id"])
             if not examples:
-                present = [one for one in (Task.TOPICS, Task.TERMS) if one in record]
-                if len(present) > 1 and task is None:
-                    raise InputError(f"{path} has both topics and terms. Choose one with --task.")
-                task = choose_task(path, task, present[0], *present)
-            text = record["text"] + ""
-            marks = [_mark(place, text, span) for span in record[str(task)]]
+                task = _task(path, task, record)
+            if task in mention_lines.tasks_of(record):
+                examples.append(mention_lines.read_line(place, id_, record))
+            else:
+                text = record["text"] + ""
+                examples.append(example(place, id_, text, [_mark(place, text, span) for span in record[str(task)]]))
         except json.JSONDecodeError as error:
             raise InputError(f"{place}: this is not JSON ({error.msg}). Write one object a line.") from None
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
             raise InputError(f"{place}: expected an object such as {_SHAPE}.") from None
-        id_ = record.get("id")
-        examples.append(example(place, str(number if id_ is None else id_), text, marks))
     return Corpus(path, task or Task.TERMS, examples)

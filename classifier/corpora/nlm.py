@@ -1,18 +1,15 @@
 """The National Library of Medicine's question corpora, as their authors publish them."""
 
-import csv
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
-from importlib.resources import files
 from itertools import zip_longest
 from pathlib import Path
 from xml.etree import ElementTree
 
 from kbgraph.classifier.corpora.corpus import Corpus, choose_task, example
 from kbgraph.classifier.corpora.examples import Example, Mark
-from kbgraph.classifier.corpora.tasks import Part, Task
+from kbgraph.classifier.corpora.stand_off import model_labelled
+from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import name_key
 from kbgraph.common.tables import read_sheets
@@ -23,7 +20,6 @@ _HEADINGS = {
     name_key(heading): heading
     for heading in ("File", "CHQ", "Question", "Focus (Drug)", "q_id", "NLM Question", "Question Focus")
 }
-_PARTS = {"dev": Part.TUNING, "test": Part.HELD_OUT}
 
 
 def _line_of(content: bytes, id_: str) -> int:
@@ -47,26 +43,6 @@ def read_gard(path: Path, task: Task | None) -> Corpus:
             cause = error if isinstance(error, InputError) else "a Focus needs a whole `start` and `len`."
             raise InputError(f"{path}, line {_line_of(content, id_)}: {cause}") from None
     return Corpus(path, choose_task(path, task, Task.TOPICS), examples)
-
-
-def _model_labelled(path: Path, task: Task, corpus: str, texts: dict[str, str]) -> Corpus:
-    """The questions that have stand-off labels in `labels/`."""
-    lines = files("kbgraph.classifier").joinpath("labels", f"{task}.tsv").read_text(encoding="utf-8").splitlines()
-    labels: dict[str, list[Row]] = defaultdict(list)
-    for row in csv.DictReader(lines, delimiter="\t"):
-        if row["corpus"] == corpus:
-            labels[row["id"]].append(row)
-
-    def mark(row: Row) -> Mark:
-        flags = row.get("negated") == "true", row.get("experiencer") == "other"
-        return Mark(int(row["start"]), int(row["end"]), negated=flags[0], of_another=flags[1])
-
-    examples = []
-    for id_, text in texts.items():
-        if rows := labels.get(id_):
-            found = example(f"{path}, question {id_}", id_, text, [mark(row) for row in rows if row["start"]])
-            examples.append(replace(found, part=_PARTS.get(rows[0].get("part", ""))))
-    return Corpus(path, task, examples, model_labelled=True)
 
 
 def _by_focus(path: Path, questions: dict[str, tuple[str, list[str]]]) -> Iterator[Example]:
@@ -97,8 +73,8 @@ def read_table(path: Path, task: Task | None) -> Corpus:
     rows = _table_rows(path)
     columns = set(rows[0] if rows else ())
     if {"File", "CHQ"} <= columns:
-        chosen = choose_task(path, task, Task.TOPICS, Task.TERMS, Task.CONTEXT)
-        return _model_labelled(path, chosen, "meqsum", {row["File"].strip(): row["CHQ"] for row in rows})
+        chosen = choose_task(path, task, Task.TOPICS, Task.TERMS, Task.LINKING, Task.CONTEXT)
+        return model_labelled(path, chosen, "meqsum", {row["File"].strip(): row["CHQ"] for row in rows})
     if {"Question", "Focus (Drug)"} <= columns:
         # A question is listed once for each of its answers.
         questions = {row["Question"]: (row["Question"], [row["Focus (Drug)"]]) for row in rows}
@@ -106,7 +82,9 @@ def read_table(path: Path, task: Task | None) -> Corpus:
         questions = {row["q_id"].strip(): (row["NLM Question"], row["Question Focus"].split(";")) for row in rows}
     elif {"q_id", "NLM Question"} <= columns:
         texts = {row["q_id"].strip(): row["NLM Question"] for row in rows}
-        return _model_labelled(path, choose_task(path, task, Task.TOPICS), "mediqa2021-test", texts)
+        return model_labelled(
+            path, choose_task(path, task, Task.TOPICS, Task.LINKING, Task.CONTEXT), "mediqa2021-test", texts
+        )
     else:
         raise InputError(f"{path} has not the columns of MeQSum, MEDIQA 2021 or MedicationQA. Give your own as JSONL.")
     return Corpus(path, choose_task(path, task, Task.TOPICS), list(_by_focus(path, questions)))

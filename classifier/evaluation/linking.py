@@ -1,4 +1,4 @@
-"""Linking by span and id, what coherence adds to it, and how well `score` tells right links from wrong ones."""
+"""Linking by span and id, and how well `score` tells right links from wrong ones."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +10,7 @@ from kbgraph.classifier.corpora.examples import Example, Mark, Span
 from kbgraph.classifier.evaluation import measures
 from kbgraph.classifier.evaluation.experiment import Experiment
 from kbgraph.classifier.evaluation.links import BestLink, best_links
+from kbgraph.classifier.evaluation.mentions import mention_sections
 from kbgraph.classifier.evaluation.report import Cell, Plot, Section, Series, Table
 from kbgraph.common.errors import InputError
 from kbgraph.common.vocabulary import ENTITY_TYPES
@@ -19,7 +20,7 @@ from kbgraph.linker.pipeline import Steps
 _NCBI_DISEASE = ("specificdisease", "diseaseclass", "modifier", "compositemention")
 _TYPES = {"disease": ("disorder",), "chemical": ("drug", "substance")} | {name: (name,) for name in ENTITY_TYPES}
 _OTHER = "all"
-_CUTS = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+_CUTS = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +29,12 @@ class _Judged:
 
     text: Ints
     score: Floats
-    is_ambiguous: Bools
     right_span: Bools
     right: Bools
     gold: Ints
 
-    def counts(self, right: Bools, least: float = 0) -> Ints:
-        kept = self.score >= least
+    def counts(self, right: Bools, threshold: float = 0) -> Ints:
+        kept = self.score >= threshold
         hits, guesses = (np.bincount(self.text[rows], minlength=len(self.gold)) for rows in (kept & right, kept))
         return np.column_stack([hits, guesses, hits, self.gold])
 
@@ -50,7 +50,7 @@ def _claims(name: str, examples: Sequence[Example]) -> Callable[[BestLink], bool
         return lambda link: link.concept.type in _TYPES[name]
     ids = (id_ for one in examples for mark in one.marks if _class_of(mark) == name for id_ in mark.ids)
     prefixes = {id_.partition(":")[0].upper() for id_ in ids}
-    return lambda link: any(id_.partition(":")[0].upper() in prefixes for id_ in link.ids)
+    return lambda link: any(id_.partition(":")[0].upper() in prefixes for id_ in link.own_ids)
 
 
 def _judge(name: str, examples: Sequence[Example], links: list[list[BestLink]]) -> _Judged:
@@ -63,20 +63,9 @@ def _judge(name: str, examples: Sequence[Example], links: list[list[BestLink]]) 
         sizes.append(len(gold))
         for span, link in {(link.start, link.end): link for link in reversed(found) if claims(link)}.items():
             right = span in gold and not gold[span].isdisjoint(map(str.upper, link.ids))
-            rows.append((text, link.score, link.is_ambiguous, span in gold, right))
-    table = np.array(rows, "i8,f8,?,?,?")
-    return _Judged(table["f0"], table["f1"], table["f2"], table["f3"], table["f4"], np.array(sizes))
-
-
-def _coherence(ours: dict[str, _Judged], first: dict[str, _Judged]) -> Table:
-    rows: list[list[Cell]] = []
-    for name, judged in ours.items():
-        choices = [one.right[one.right_span & one.is_ambiguous] for one in (first[name], judged)]
-        test = measures.paired_test(judged.counts(judged.right), first[name].counts(first[name].right))
-        rows.append([name, len(choices[1]), *(measures.percent(c.sum(), len(c)) for c in choices), *test])
-    columns = "Class", "Ambiguous", "First right %", "Chosen right %", "F1 lead", "p"
-    note = "Ambiguous counts mentions with the right span and several candidates. The lead is over all mentions."
-    return Table("coherence", "What coherence adds over the first candidate", columns, rows, note)
+            rows.append((text, link.score, span in gold, right))
+    table = np.array(rows, "i8,f8,?,?")
+    return _Judged(table["f0"], table["f1"], table["f2"], table["f3"], np.array(sizes))
 
 
 def _separation(ours: dict[str, _Judged]) -> Iterator[Section]:
@@ -101,8 +90,11 @@ def linking_sections(experiment: Experiment) -> list[Section]:
     if not any(mark.ids for one in examples for mark in one.marks):
         raise InputError("No span has a concept id, so linking cannot be scored.")
     names = sorted({_class_of(mark) for one in examples for mark in one.marks})
-    runs = [best_links(experiment.evidence(examples, steps)) for steps in (Steps(), Steps(points=None))]
-    ours, first = ({name: _judge(name, examples, links) for name in names} for links in runs)
+    links, unrelated = (best_links(experiment.evidence(examples, steps)) for steps in (Steps(), Steps(relations=False)))
+    by_mention = list(mention_sections(experiment, links, unrelated))
+    if not all(one.is_complete for one in examples):
+        return by_mention
+    ours = {name: _judge(name, examples, links) for name in names}
     rows = [
         [name, match, int(one.gold.sum()), *measures.score_counts(one.counts(right)).cells()]
         for name, one in ours.items()
@@ -111,6 +103,6 @@ def linking_sections(experiment: Experiment) -> list[Section]:
     columns = "Class", "Match", "Mentions", *measures.SCORE_COLUMNS
     return [
         Table("linking", "Linking", columns, rows, measures.INTERVAL_NOTE),
-        _coherence(ours, first),
+        *by_mention,
         *_separation(ours),
     ]

@@ -40,7 +40,7 @@ def _ablations(experiment: Experiment, kbs: Sequence[str]) -> Iterator[tuple[str
     for kb in kbs if len(kbs) > 1 else ():
         yield f"{kb} alone", replace(experiment, kbs=[kb]).evidence(experiment.examples)
     yield "no span rules", experiment.evidence(experiment.examples, Steps(span_rules=False))
-    yield "no disambiguator", experiment.evidence(experiment.examples, Steps(points=None))
+    yield "no disambiguator", experiment.evidence(experiment.examples, Steps(relations=False))
 
 
 def _topic_rows(name: str, examples: Sequence[Example], run: Run) -> Iterator[list[Cell]]:

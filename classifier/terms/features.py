@@ -44,6 +44,7 @@ def term_features(evidence: Evidence) -> Features:
     entities = np.bincount(tokens.text[linked & (kind <= 2)], minlength=len(tokens.texts))
     density = np.minimum(30 * entities // np.maximum(np.diff(tokens.text_bounds), 1), 4)[tokens.text]
     type_before, type_after = _phrase_types(evidence, kind)
+    inside, edges = evidence.mention_steps()
     by_token = {
         "label": label,
         "previous label": cross_features(sort, at(sort, -1)),
@@ -63,6 +64,8 @@ def term_features(evidence: Evidence) -> Features:
         "word": cross_features(key, linked),
         "word and previous type": cross_features(key, at(kind, -1)),
         "word and next type": cross_features(key, at(kind, 1)),
+        "mention edges": cross_features(edges, linked),
+        "mention type": cross_features(inside, (inside > 0) * evidence.mention_type, linked),
         "previous word": cross_features(at(key, -1), linked, rare),
     }
     return Features({0: own, -1: near, 1: near}, by_token)

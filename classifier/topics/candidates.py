@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kbgraph.classifier.evidence import Evidence, repeats
+from kbgraph.classifier.evidence import TYPE_CODES, Evidence, repeats
 from kbgraph.classifier.topics.layout import Layout
-from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints, appended, covered, prefix_sums
+from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints, appended, covered, prefix_sums, range_sums
 from kbgraph.linker.learning.crf import SpanProbabilities
 from kbgraph.linker.learning.weights import cross_features
-from kbgraph.linker.mentions.name_rules import is_generic
-from kbgraph.linker.text.english import Listed
+from kbgraph.linker.mentions.batch import is_generic
+from kbgraph.linker.text.analysis import Tag
 from kbgraph.linker.text.words import Is, listed_in
 
-_LEAST_PROBABILITY = 0.004
-_BEYOND_ASCII = np.uint64(0x80808080)
+_SPAN_THRESHOLD = 0.004  # the CRF's probability from which a span goes to the SVM
+_MENTION_THRESHOLD = 0.2  # the probability of being in a mention from which a word may be in a topic
+_SHORT_TOPIC = 4  # tokens; a name that no knowledge base has may hold two that one does
 _STANDS_IN = listed_in("topic_nouns")
 
 
@@ -45,31 +46,30 @@ def _place(first: Ints, stop: Ints) -> Ints:
 def _may_be_medical(evidence: Evidence, first: Ints, stop: Ints) -> Bools:
     """Nearly every training text has a topic, so the CRF finds one in "Where is the station?" too.
 
-    In a text that names no concept, a span needs a word that is unusual, or generic as in "this condition".
+    A span needs a word that is linked or may be in a mention, or one that stands for a mention as in "this condition".
     A generic word alone is never a topic.
     """
-    tokens = evidence.tokens
-    english = tokens.words.english
-    unusual = ((english["listed"] & (Listed.EVERYDAY | Listed.PROPER)) == 0) & (english["frequency"] < 38)
-    unusual &= (tokens.words.traits["suffix4"] & _BEYOND_ASCII) == 0  # Any word of another script is unusual.
-    telling = prefix_sums(
-        (unusual | _STANDS_IN(tokens.words.traits["key"]))[tokens.word] & ((tokens.flags & Is.LETTERS) > 0)
-    )
-    named = np.bincount(tokens.text[evidence.entities.first], minlength=len(tokens.texts)) > 0
-    bare = (stop - first == 1) & is_generic(tokens.trait("key")[first])
-    return (named[tokens.text[first]] | (telling[stop] > telling[first])) & ~bare
+    key = evidence.tokens.trait("key")
+    telling = prefix_sums((evidence.entity >= 0) | (evidence.inside >= _MENTION_THRESHOLD) | _STANDS_IN(key))
+    return (telling[stop] > telling[first]) & ~((stop - first == 1) & is_generic(key[first]))
 
 
 def _proposals(evidence: Evidence, chances: SpanProbabilities | None) -> tuple[Ints, Ints, Floats]:
     entities, size = evidence.entities, len(evidence.tokens)
     first, stop, probability = entities.wide_first, entities.wide_stop, np.zeros(len(entities))
     if chances is not None:
-        low, high, chance = chances.likely(_LEAST_PROBABILITY)
+        low, high, chance = chances.likely(_SPAN_THRESHOLD)
         # A topic holds its concept's whole name, and begins and ends as a name does.
         inside = appended(covered(size, entities.first + 1, entities.stop), False)
         flags = evidence.tokens.flags
         whole = ~inside[low] & ~inside[high] & ((flags[low] & Is.WORD) > 0)
         whole &= (flags[high - 1] & (Is.WORD | Is.CLOSING)) > 0
+        # Nor does it run from one problem or drug over other words to another.
+        kind = evidence.facts["type"][evidence.entity]
+        named = (kind > 0) & (kind <= TYPE_CODES["drug"])
+        runs = prefix_sums(named & ~evidence.tokens.shifted(named, -1))
+        brackets = prefix_sums((flags & Is.OPENING) > 0)
+        whole &= (runs[high] - runs[low] <= 1) | (brackets[high] > brackets[low]) | (high - low <= _SHORT_TOPIC)
         whole &= _may_be_medical(evidence, low, high)
         first, stop = np.concatenate([low[whole], first]), np.concatenate([high[whole], stop])
         probability = np.concatenate([chance[whole], probability])
@@ -89,7 +89,9 @@ def _heads(evidence: Evidence, first: Ints, stop: Ints) -> Ints:
     for step in range((high - low).max(initial=0)):
         row = np.where(low + step < high, low + step, -1)
         head = np.where((ends[row] <= stop) & (worth[row] > worth[head]), row, head)
-    return head
+    # "Arms have fallen asleep" is about no arm, and the arms stay an entity of their own.
+    verbs = prefix_sums(evidence.analysis.tagged(Tag.VERB) & (evidence.entity < 0))
+    return np.where((evidence.facts["type"][head] == TYPE_CODES["anatomy"]) & (verbs[stop] > verbs[first]), -1, head)
 
 
 def _greatest(groups: Ints, values: Floats) -> Floats:
@@ -159,13 +161,20 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
         family_total = np.bincount(family, total)[family]
         numbers |= {
             "CRF probability": top,
-            "CRF log probability": np.log(top + _LEAST_PROBABILITY) / 3,
-            "CRF log total": np.log(total + _LEAST_PROBABILITY) / 3,
+            "CRF log probability": np.log(top + _SPAN_THRESHOLD) / 3,
+            "CRF log total": np.log(total + _SPAN_THRESHOLD) / 3,
             "CRF share of the text": share,
             "CRF ratio to the best": gap,
             "CRF word probability": mean_inside,
             "CRF share of the concept": total / (family_total + 0.01),
             "CRF concept's share": family_total / text_total,
+        }
+        negated, hypothetical, _ = evidence.assertions.of(first, stop)
+        numbers |= {
+            "link probability": facts["probability"],
+            "whole mention": evidence.begins[first] * evidence.ends[last],
+            "in a mention": range_sums(evidence.inside, first, stop) / (stop - first),
+            "negated": negated.astype(np.float64),
         }
         own_first, own_stop = appended(entities.first, -1)[head], appended(entities.stop, -1)[head]
         wide = (appended(entities.wide_first, -1)[head] == first) + 2 * (appended(entities.wide_stop, -1)[head] == stop)
@@ -183,6 +192,8 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
             "type and order": cross_features(kind, layout.rank[head], layout.rivals[head]),
             "repetition": cross_features(layout.count[head], np.minimum(frequency, 3)),
             "sentence": cross_features(layout.mood[all_first[earliest]], layout.mood[first], np.minimum(frequency, 2)),
+            "type and the text's other types": cross_features(kind, layout.kinds[first], hypothetical),
+            "type and rivals": cross_features(kind, layout.kinds[first], layout.rivals[head], rank),
             "last lemma": analysis.lemmas[last],
             "next lemma": analysis.lemmas[following] * has_next,
             "last and next tag": cross_features(analysis.tags[last], (analysis.tags[following] + 1) * has_next),

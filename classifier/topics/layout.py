@@ -29,6 +29,9 @@ class Layout:
     novelty: Ints  # how many different rare nouns come before it, up to 3
     disorders: Ints  # whether the text names a disorder, a rare one, and one before this token
 
+    kinds: Ints  # whether the text has a problem that it does not deny, a drug, and a procedure or test
+    mentions_before: Ints  # how many mentions end before it, up to 3
+
     rank: Ints  # among the text's concepts of its type, up to 3
     count: Ints  # how often its concept is named, up to 3
     is_repeat: Ints
@@ -82,6 +85,13 @@ def lay_out(evidence: Evidence) -> Layout:
         + 4 * (disorders_before[:-1] > disorders_before[text_first])
     )
 
+    told = np.where((evidence.inside >= 0.5) & (evidence.assertions.log_odds[:, 0] <= 0), evidence.mention_type + 1, 0)
+    care = (told == TYPE_CODES["procedure"]) | (told == TYPE_CODES["diagnostic"])
+    kinds = (
+        _any(text, told == TYPE_CODES["disorder"]) + 2 * _any(text, told == TYPE_CODES["drug"]) + 4 * _any(text, care)
+    )
+    ended = prefix_sums(evidence.ends >= 0.5)
+
     own_text = text[entities.first]
     group = np.unique(cross_features(own_text, facts["type"]), return_inverse=True)[1]
     _, earliest, concept, count = np.unique(
@@ -110,5 +120,7 @@ def lay_out(evidence: Evidence) -> Layout:
         _any(word, asks & ~heading) + 2 * _any(word, heading) + 4 * _any(word, ~asks & ~heading),
         np.minimum(rare_before - rare_before[text_first], 3),
         disorders,
+        kinds,
+        np.minimum(ended[:-1] - ended[text_first], 3),
         *(appended(column, 0).astype(np.intp) for column in by_entity),
     )

@@ -59,7 +59,6 @@ class TopicModel:
 
     crf: Crf | None
     svm: Svm
-    types: Weights
     top_threshold: float
     extra_threshold: float
 
@@ -81,7 +80,7 @@ class TopicModel:
             "least_first": self.top_threshold,
             "least_other": self.extra_threshold,
         }
-        arrays = {**self.svm.categories.to_arrays("svm"), **self.types.to_arrays("types")}
+        arrays = self.svm.categories.to_arrays("svm")
         write_model(path, "topics", settings, {**arrays, **(self.crf.to_arrays("chain") if self.crf else {})})
 
     @classmethod
@@ -90,9 +89,7 @@ class TopicModel:
         try:
             chain = Crf.from_arrays(arrays, "chain") if "chain_rows" in arrays else None
             svm = Svm(settings["numbers"], Weights.from_arrays(arrays, "svm"), settings["bias"])
-            return cls(
-                chain, svm, Weights.from_arrays(arrays, "types"), settings["least_first"], settings["least_other"]
-            )
+            return cls(chain, svm, settings["least_first"], settings["least_other"])
         except KeyError as missing:
             raise ModelError(f"{path} is damaged: it lacks {missing}. Copy or train it again.") from None
 

@@ -26,6 +26,9 @@ def topic_span_features(evidence: Evidence, layout: Layout) -> Features:
     in_phrase = evidence.analysis.tagged(Tag.NOUN, Tag.ADJ, Tag.DET, Tag.NUM) | (entity >= 0)
     governor = tokens.by_text.previous_true_index(~in_phrase)
     lemmas, governed = evidence.analysis.lemmas, in_phrase & (governor >= 0)
+    inside, edges = evidence.mention_steps()
+    mention = (inside > 1) * (evidence.mention_type + 1)
+    asserted = (inside > 0) * ((evidence.assertions.log_odds > 0) @ np.array([1, 2, 4]))
     by_token = {
         "previous label": cross_features(label, before),
         "next label": cross_features(label, after),
@@ -48,6 +51,15 @@ def topic_span_features(evidence: Evidence, layout: Layout) -> Features:
         "rivals": cross_features(kind, layout.rivals[entity]),
         "rarity rank": cross_features(kind, layout.rarity[entity], layout.rarity_rank[entity]),
         "word and disorders": cross_features(key, layout.disorders * (layout.style == 1), layout.novelty > 0),
+        "mention edges": cross_features(edges, entity >= 0),
+        "mention type": cross_features(mention, entity >= 0),
+        "mention type and others": cross_features(mention, layout.kinds),
+        "mention and mood": cross_features(mention, layout.mood, asserted),
+        "assertion": cross_features(inside > 0, asserted, layout.size),
+        "mention and order": cross_features(mention, layout.mentions_before, layout.style),
+        "link probability": cross_features(
+            kind, evidence.facts["probability"][entity] * 4, evidence.facts["described"][entity]
+        ),
         "governor": lemmas[governor] * governed,
         "governor pair": cross_features(lemmas[governor], neighbour(lemmas, -1)[governor])
         * (governed & ~tokens.by_text.opens[governor]),

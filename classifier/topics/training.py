@@ -18,9 +18,7 @@ from kbgraph.classifier.topics.candidates import Candidates, propose
 from kbgraph.classifier.topics.layout import lay_out
 from kbgraph.classifier.topics.model import Svm, TopicModel
 from kbgraph.classifier.topics.span_features import topic_span_features
-from kbgraph.classifier.topics.span_types import type_features
 from kbgraph.common.errors import InputError
-from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.linker.learning.arrays import Bools, Floats, Ints
 from kbgraph.linker.learning.crf import Crf, SpanProbabilities
 from kbgraph.linker.learning.weights import Buckets, Weights, buckets
@@ -136,19 +134,6 @@ class TopicTrainer:
             float(svm.intercept_[0] * slope + platt.intercept_[0]),
         )
 
-    def _fit_types(self, texts: Bools) -> Weights:
-        tokens, entities = self._evidence.tokens, self._evidence.entities
-        rows = texts[tokens.text[entities.first]]
-        types = self._evidence.facts["type"][:-1][rows] - 1
-        features = type_features(tokens, entities.first[rows], entities.stop[rows])
-        matrix, places = _one_hot(buckets(list(features.values())))
-        weights = np.zeros((len(places), len(ENTITY_TYPES)))
-        for code in np.unique(types) if len(set(types)) > 1 else ():
-            weights[:, code] = LinearSVC(C=0.05, dual=False, fit_intercept=False).fit(matrix, types == code).coef_[0]
-        # A type that training never saw is never guessed.
-        weights[:, np.setdiff1d(np.arange(len(ENTITY_TYPES)), types)] = -1
-        return Weights(features, places, weights.round(2))
-
     def fit(self, texts: Bools | None = None) -> TopicModel:
         """Fit on the chosen texts, or on all. No label of any other text reaches the model."""
         recipe = self._recipe
@@ -158,4 +143,4 @@ class TopicTrainer:
         chances = self._out_of_fold(texts, folds) if recipe.crf else None
         svm = self._fit_svm(propose(self._evidence, self._layout, chances), texts, folds)
         chain = self._fit_chain(texts) if recipe.crf else None
-        return TopicModel(chain, svm, self._fit_types(texts), recipe.top_threshold, recipe.extra_threshold)
+        return TopicModel(chain, svm, recipe.top_threshold, recipe.extra_threshold)

@@ -7,7 +7,6 @@ chance Neo4j does not find.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from functools import reduce
 from itertools import compress
 
 import numpy as np
@@ -21,7 +20,7 @@ LONGEST_NAME = 16
 """In words. Longer names are systematic ones that nobody types."""
 LONGEST_BAG = 5
 """The most words, function words aside, of a name that is matched in another order or with one left out."""
-LEAST_SIMILARITY = 0.85
+SIMILARITY_THRESHOLD = 0.85
 """The TF-IDF cosine under which a match is dropped."""
 DISPENSABLE_WORDS = word_list("dispensable")
 
@@ -46,9 +45,19 @@ def extend(runs: Hashes, words: Hashes) -> Hashes:
     return runs * _STEP + words
 
 
-def run_hash(words: Hashes) -> Hashes:
-    """The hash of one run, in an array of one."""
-    return reduce(extend, words[:, None])
+def run_hashes(words: Hashes, first: Ints, stop: Ints) -> Hashes:
+    """The hash of each run of these words."""
+    runs, lengths = np.zeros(len(first), np.uint64), stop - first
+    for step in range(lengths.max(initial=0)):
+        longer = np.flatnonzero(lengths > step)
+        runs[longer] = extend(runs[longer], words[first[longer] + step])
+    return runs
+
+
+def key_hashes(keys: Sequence[str]) -> Hashes:
+    """The hash that a run of words has if it spells each of these keys."""
+    bounds = np.cumsum([0, *(key.count(" ") + 1 for key in keys)])
+    return run_hashes(word_hashes(" ".join(keys).split(" ")), bounds[:-1], bounds[1:])
 
 
 def _probe(hashes: Hashes, entry: Entry, size: int) -> tuple[Ints, Hashes]:

@@ -47,3 +47,25 @@ def find(hashes: Hashes, wanted: Hashes) -> tuple[Ints, Bools]:
     """Where each wanted hash is among sorted ones, and whether it is there at all."""
     rows = hashes[:-1].searchsorted(wanted)
     return rows, hashes[rows] == wanted
+
+
+def _reduce_ranges(operation: np.ufunc, values: Column, first: Ints, stop: Ints) -> Column:
+    positions, _ = expand_ranges(first, stop)
+    return operation.reduceat(values[positions], prefix_sums(stop - first)[:-1]) if len(first) else values[:0]
+
+
+def range_sums(values: Column, first: Ints, stop: Ints) -> Column:
+    """The sum of the rows of `values` in each range. No range may be empty."""
+    return _reduce_ranges(np.add, values, first, stop)
+
+
+def range_minima(values: Column, first: Ints, stop: Ints) -> Column:
+    """The least of `values` in each range. No range may be empty."""
+    return _reduce_ranges(np.minimum, values, first, stop)
+
+
+def group_maxima(groups: Ints, values: Column) -> Floats:
+    """For each row, the greatest value in its group, or zero if that is greater."""
+    maxima = np.zeros(groups.max(initial=-1) + 1)
+    np.maximum.at(maxima, groups, values.astype(np.float64, copy=False))
+    return maxima[groups]

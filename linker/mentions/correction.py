@@ -31,6 +31,17 @@ class CorrectedWords:
     def __len__(self) -> int:
         return len(self.first)
 
+    def run_keys(self, first: Ints, stop: Ints) -> list[str]:
+        """The key of each run of words."""
+        return [" ".join(self.keys[low:high]) for low, high in zip(first.tolist(), stop.tolist(), strict=True)]
+
+    def corrections(self) -> dict[int, str]:
+        """The key that each misspelled token is read as."""
+        found: dict[int, list[str]] = {}
+        for row in np.flatnonzero(self.respelled).tolist():
+            found.setdefault(int(self.first[row]), []).append(self.keys[row])
+        return {token: " ".join(keys) for token, keys in found.items()}
+
 
 def _count_between(marked: Bools, gap_first: Ints, gap_stop: Ints) -> Ints:
     """How many marked tokens lie in each gap between two words."""
@@ -113,7 +124,7 @@ def _respellings(
     return changes
 
 
-def read(tokens: Tokens, speller: Speller | None) -> CorrectedWords:
+def correct_words(tokens: Tokens, speller: Speller | None) -> CorrectedWords:
     """Without a speller, every word is read as typed."""
     places = np.flatnonzero((tokens.flags & Is.WORD) > 0)
     word, by_text = tokens.word[places], tokens.by_text.subset(places)

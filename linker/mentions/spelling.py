@@ -1,6 +1,5 @@
 """Corrections for words that neither English nor any knowledge base knows. A known word is never changed."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -8,11 +7,11 @@ import numpy as np
 from rapidfuzz.distance import OSA
 
 from kbgraph.common.normalise import word_key
+from kbgraph.linker.index.lexicon import Lexicon
 from kbgraph.linker.index.memo import BatchMemo
 from kbgraph.linker.index.name_filter import Entry, extend
-from kbgraph.linker.index.names import NameIndex
 from kbgraph.linker.index.near_words import NearWords, is_indexable, sounds
-from kbgraph.linker.learning.arrays import Bools, Hashes
+from kbgraph.linker.learning.arrays import Bools
 from kbgraph.linker.text import english
 from kbgraph.linker.text.english import Listed, word_hashes
 from kbgraph.linker.text.words import Is, Words, word_list
@@ -59,22 +58,10 @@ def _cost(typed: bytes, word: bytes, heard: bytes, sound: bytes) -> float:
 
 
 class Speller:
-    def __init__(self, indexes: Sequence[NameIndex], english_words: NearWords) -> None:
-        self._indexes = indexes
-        self._near = [english_words, *(index.near_words for index in indexes)]
+    def __init__(self, lexicon: Lexicon, english_words: NearWords) -> None:
+        self.knows, self.holds = lexicon.knows, lexicon.holds
+        self._near = [english_words, *(index.near_words for index in lexicon.indexes)]
         self._corrections = BatchMemo(self._correct, 4_000).get
-
-    def knows(self, words: Hashes) -> Bools:
-        known = np.zeros(len(words), np.bool_)
-        for index in self._indexes:
-            known |= index.filter.knows(words)
-        return known
-
-    def holds(self, runs: Hashes, entry: Entry) -> Bools:
-        held = np.zeros(len(runs), np.bool_)
-        for index in self._indexes:
-            held |= index.filter.holds(runs, entry)
-        return held
 
     def suspects(self, words: Words) -> Bools:
         flags, length = words.traits["flags"], words.traits["length"]

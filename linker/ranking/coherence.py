@@ -1,145 +1,129 @@
-"""Disambiguation: each mention gets the candidate that, with its prior, coheres best with the rest of its text."""
+"""Disambiguation: the integer program picks the spans and concepts that score best and cohere best together."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import combinations, groupby
 
-from kbgraph.cypher.graph import Graph
-from kbgraph.linker.index.names import Concept, NameIndex
-from kbgraph.linker.mentions.matching import Mention
-from kbgraph.linker.mentions.name_rules import Candidate
+from kbgraph.linker.index.concepts import ConceptNode
+from kbgraph.linker.index.relations import Relations, RelationTypes
+from kbgraph.linker.mentions.table import CandidateTable
+from kbgraph.linker.ranking.ranker import SEMANTIC_TYPES, Ranker
+from kbgraph.linker.ranking.regions import MARGIN, POINTS, Region
 from kbgraph.linker.ranking.solver import Table, solve
 
 WINDOW = 30
-"""Mentions are disambiguated this many at a time, so that time grows linearly with a text's length."""
+"""Regions are disambiguated this many at a time, so that time grows linearly with a text's length."""
 
-
-@dataclass(frozen=True, slots=True)
-class Points:
-    """What the disambiguator earns for a triple, a Semantic Network relation, and a unit of prior."""
-
-    triple: int = 60
-    type_relation: int = 1
-    prior: int = 1
+Anchors = Callable[[Collection[int]], Mapping[int, Sequence[ConceptNode]]]
+"""Gives the films, towns and other concepts with no medical type that each of some texts names."""
 
 
 @dataclass(frozen=True, slots=True)
 class Support:
-    """The relations between a chosen concept and another that was chosen in the same text."""
+    """The relations between a chosen concept and another of the same text, and the log odds that they add."""
 
-    concept: Concept
-    triples: int
+    concept: ConceptNode
+    relations: tuple[str, ...]
     type_relations: int
+    log_odds: float
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
-    """A mention and its chosen candidate. `support` is empty where there was no doubt."""
-
-    mention: Mention
-    chosen: Candidate
-    support: Sequence[Support] = ()
-
-
-class SemanticNetwork:
-    """Counts the relations between semantic types. The counts are read when they are first needed."""
-
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self.relations = lru_cache(maxsize=1 << 14)(self._relations)
-
-    @property
-    def is_read(self) -> bool:
-        return "_counts" in vars(self)
-
-    @cached_property
-    def _counts(self) -> Mapping[tuple[str, str], int]:
-        return {(subject, object_): count for subject, object_, count in self._graph.run("link/type_relations")[0][0]}
-
-    def _relations(self, first: tuple[str, ...], second: tuple[str, ...]) -> int:
-        """Between the two best-related types, so that a concept gains nothing from having many."""
-        counts = (self._counts.get((a, b), 0) + self._counts.get((b, a), 0) for a in first for b in second)
-        return max(counts, default=0)
-
-
-def _windows(mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
-    for _, of_text in groupby(mentions, lambda mention: mention.text):
+def _windows(regions: Sequence[Region]) -> Iterator[list[Region]]:
+    for _, of_text in groupby(regions, lambda region: region.text):
         rest = list(of_text)
         yield from (rest[low : low + WINDOW] for low in range(0, len(rest), WINDOW))
 
 
-def _signature(mention: Mention) -> tuple[str, ...]:
-    return tuple([candidate.concept.id for candidate in mention.candidates])
+def _has_rivals(region: Region) -> bool:
+    return sum(bool(rows) for _, rows in region.options) > 1
 
 
-def _is_doubtful(mention: Mention) -> bool:
-    return len(mention.candidates) > 1 or mention.candidates[0].needs_support
+class _Window:
+    """Neighbouring regions of one text, some of which have several options."""
 
+    def __init__(
+        self,
+        regions: Sequence[Region],
+        table: CandidateTable,
+        is_ambiguous: Sequence[bool],
+        anchors: Sequence[ConceptNode],
+    ) -> None:
+        self.is_ambiguous = is_ambiguous
+        self.open = [region for region in regions if len(region.options) > 1]
+        self.concept = {row: table.senses[row].concept for one in regions for _, rows in one.options for row in rows}
+        settled = [self.concept[row] for one in regions if len(one.options) == 1 for row in one.options[0][1]]
+        self.settled = {concept.key: concept for concept in (*settled, *anchors[:WINDOW])}
 
-def _distinct(candidates: Sequence[Candidate], triples: Mapping[tuple[str, str], int]) -> Sequence[Candidate]:
-    """Rivals that are related, as a drug and its salt are, are one meaning, and its likelier form stands for it."""
-    kept: list[Candidate] = []
-    for candidate in candidates:
-        concept = candidate.concept
-        if not any(one.concept.type == concept.type and (one.concept.id, concept.id) in triples for one in kept):
-            kept.append(candidate)
-    return kept
+    def concepts(self) -> list[ConceptNode]:
+        return [*self.settled.values(), *self.concept.values()]
 
+    def choose(self, related: RelationTypes, relations: Relations, ranker: Ranker) -> dict[int, list[Support]]:
+        """The chosen rows of the open regions, each with what supports it."""
 
-def _choose(
-    options: Sequence[Sequence[Candidate]], bonus: Callable[[Concept, Concept], int], prior: int
-) -> list[Concept]:
-    open_ = [candidates for candidates in options if len(candidates) > 1]
-    settled = [candidates[0].concept for candidates in options if len(candidates) == 1]
-    points = [
-        [prior * one.prior + sum([bonus(one.concept, other) for other in settled]) for one in candidates]
-        for candidates in open_
-    ]
-    bonuses: dict[tuple[int, int], Table] = {}
-    for second, later in enumerate(open_):
-        for first, earlier in enumerate(open_[:second]):
-            table = [[bonus(a.concept, b.concept) for b in later] for a in earlier]
+        def weight(one: ConceptNode, other: ConceptNode) -> float:
+            return max(map(ranker.relation_weight, related.get((one.key, other.key), ())), default=0.0)
+
+        def bonus(rows: Sequence[int], others: Collection[ConceptNode]) -> int:
+            total = sum(
+                [weight(self.concept[row], other) for row in rows if self.is_ambiguous[row] for other in others]
+            )
+            return min(round(POINTS * total), MARGIN)
+
+        def by_type(rows: Sequence[int]) -> float:
+            types = self.concept[rows[0]].semantic_types
+            counts = [relations.between_types(types, other.semantic_types) for other in self.settled.values()]
+            return POINTS * ranker.relation_weight(SEMANTIC_TYPES) * sum(counts) / max(len(counts), 1)
+
+        points = []
+        for region in self.open:
+            # Nearly any two types are related somehow, so types only say which concept fits, not whether any does.
+            fits = {rows: by_type(rows) for _, rows in region.options if rows} if _has_rivals(region) else {}
+            best = max(fits.values(), default=0)
+            points.append(
+                [
+                    gain + bonus(rows, self.settled.values()) + round(fits.get(rows, best) - best)
+                    for gain, rows in region.options
+                ]
+            )
+        bonuses: dict[tuple[int, int], Table] = {}
+        for (first, earlier), (second, later) in combinations(enumerate(self.open), 2):
+            others = [[self.concept[row] for row in rows] for _, rows in later.options]
+            table = [[bonus(rows, concepts) for concepts in others] for _, rows in earlier.options]
             if min(map(min, table)) < max(map(max, table)):
                 bonuses[first, second] = table
-    choices = iter(solve(points, bonuses))
-    return [candidates[next(choices) if len(candidates) > 1 else 0].concept for candidates in options]
+        choices = zip(self.open, solve(points, bonuses), strict=True)
+        chosen = {row: self.concept[row] for region, choice in choices for row in region.options[choice][1]}
+        company = (self.settled | {concept.key: concept for concept in chosen.values()}).values()
+        return {
+            row: [
+                Support(
+                    other,
+                    tuple(sorted(related[concept.key, other.key])),
+                    relations.between_types(concept.semantic_types, other.semantic_types),
+                    weight(concept, other),
+                )
+                for other in company
+                if self.is_ambiguous[row] and (concept.key, other.key) in related
+            ]
+            for row, concept in chosen.items()
+        }
 
 
 def disambiguate(
-    mentions: Sequence[Mention], index: NameIndex, network: SemanticNetwork, points: Points | None
-) -> list[Link]:
-    """One link for each mention. A name that repeats within a window keeps one sense."""
-    if points is None:
-        return [Link(mention, mention.candidates[0]) for mention in mentions]
-    windows = [(window, [_signature(mention) for mention in window]) for window in _windows(mentions)]
-    contested = [any(map(_is_doubtful, window)) and len(set(signatures)) > 1 for window, signatures in windows]
-    ids = {
-        id_ for (_, signatures), asks in zip(windows, contested, strict=True) if asks for s in signatures for id_ in s
-    }
-    triples = index.relation_counts(ids) if ids else Counter()
-
-    def relations(first: Concept, second: Concept) -> tuple[int, int]:
-        return triples.get((first.id, second.id), 0), network.relations(first.semantic_types, second.semantic_types)
-
-    def bonus(first: Concept, second: Concept) -> int:
-        direct, by_type = relations(first, second)
-        # Two names of one concept confirm each other as a triple would.
-        return points.triple * (direct + (first.id == second.id)) + points.type_relation * by_type
-
-    links = []
-    for (window, signatures), asks in zip(windows, contested, strict=True):
-        if not asks:
-            links += [Link(mention, mention.candidates[0]) for mention in window]
-            continue
-        options = {ids: _distinct(mention.candidates, triples) for ids, mention in zip(signatures, window, strict=True)}
-        chosen = dict(zip(options, _choose(list(options.values()), bonus, points.prior), strict=True))
-        for mention, signature in zip(window, signatures, strict=True):
-            concept = chosen[signature]
-            support: list[Support] = []
-            if _is_doubtful(mention):
-                others = {other.id: other for other in chosen.values() if other.id != concept.id}.values()
-                support = [Support(other, *counts) for other in others if any(counts := relations(concept, other))]
-            links.append(Link(mention, mention.candidates[signature.index(concept.id)], support))
-    return links
+    regions: Sequence[Region], table: CandidateTable, ranker: Ranker, relations: Relations | None, anchors: Anchors
+) -> dict[int, Sequence[Support]]:
+    """The chosen rows, each with what supports it. Without `relations`, every region gets its best option."""
+    chosen: dict[int, Sequence[Support]] = {}
+    for region in regions:
+        if len(region.options) == 1 or relations is None:
+            chosen |= dict.fromkeys(region.options[0][1], ())
+    if relations is None:
+        return chosen
+    contested = [window for window in _windows(regions) if any(len(region.options) > 1 for region in window)]
+    named = anchors({window[0].text for window in contested if any(map(_has_rivals, window))})
+    is_ambiguous = table.is_ambiguous.tolist()
+    windows = [_Window(window, table, is_ambiguous, named.get(window[0].text, ())) for window in contested]
+    related = relations.among({concept.key: concept for one in windows for concept in one.concepts()}.values())
+    for window in windows:
+        chosen |= window.choose(related, relations, ranker)
+    return chosen

@@ -38,7 +38,7 @@ class Tokens:
     end: Ints
     widths: Ints  # its length without markup
     touches: Bools  # no space stands before it
-    new_line: Bools  # a line break that ends a sentence stands before it
+    new_line: Bools  # a line break before it is all that ends the sentence before
     by_text: Segments
     by_sentence: Segments
 
@@ -178,8 +178,9 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     touches = (start == by_text.shifted(end, -1)) & ~by_text.opens
     break_places = np.array([match.start() for match in _LINE_BREAK.finditer(joined)], np.intp)
     breaks = np.bincount(np.searchsorted(start, break_places), minlength=len(word) + 1)[:-1] * ~by_text.opens
-    new_line = _ends_line(by_text, breaks, flags, key)
-    begins = _after_end_mark(by_text, flags, touches, word == rows.get(".", -1)) | new_line | by_text.opens
+    after_end_mark = _after_end_mark(by_text, flags, touches, word == rows.get(".", -1))
+    new_line = _ends_line(by_text, breaks, flags, key) & ~after_end_mark
+    begins = after_end_mark | new_line | by_text.opens
 
     widths, origin = end - start, text_starts[by_text.ids]
     start, end = start - origin, end - origin

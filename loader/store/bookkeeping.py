@@ -16,9 +16,10 @@ from neo4j.exceptions import ClientError, GqlError, TransientError
 
 from kbgraph.common.errors import ServerError
 from kbgraph.common.progress import Reporter
+from kbgraph.common.vocabulary import STARTER
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
 from kbgraph.cypher.graph import Graph, query_text
-from kbgraph.loader.manifest import STARTER, Part, has_table
+from kbgraph.loader.manifest import Part, has_table
 
 _BLOB = 1 << 20
 _RETRIES = 30

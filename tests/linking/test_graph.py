@@ -74,7 +74,7 @@ def test_knowledge_bases_merge_into_one_entity_with_a_concept_of_each(kb, load):
     load("second", [*concept("x:1", "winter asthma"), *concept("x:2", "gout"), *concept("x:3", "zorbic")])
     entities = kb.link("I have winter asthma, and eczema gout, and zorbic anemia.").entities
     assert [[(c.kb, c.name) for c in entity.concepts] for entity in entities] == [
-        [("second", "winter asthma"), ("starter", "Asthma")],
+        [("starter", "Asthma"), ("second", "winter asthma")],
         [("starter", "Eczema")],
         [("starter", "Gout"), ("second", "gout")],
         [("starter", "Anemia"), ("second", "zorbic")],
@@ -122,6 +122,26 @@ def test_no_word_is_read_as_lucene_syntax(kb, words):
 
 def test_lookup_explains_exact_loose_and_refused_candidates(kb):
     exact, *others = kb.lookup("asthma", limit=20)
-    assert (exact.id, exact.score, exact.usable) == ("MESH:D001249", 1.0, True)
-    assert others and all("TF-IDF" in match.reason and match.score < 1 for match in others)
-    assert any("not an acronym" in match.reason and not match.usable for match in kb.lookup("all", limit=50))
+    assert (exact.id, exact.similarity, exact.usable) == ("MESH:D001249", 1.0, True)
+    assert all(not match.usable and match.score < 0.5 < exact.score for match in others)
+    assert any("TF-IDF" in match.reason for match in others)
+    assert [match.usable for match in kb.lookup("MS", limit=3)] == [True, False, False]
+
+
+def test_concepts_that_are_the_same_are_one_candidate_with_the_names_codes_and_relations_of_all(kb, load):
+    load("a-first", [*concept("x:1", "Zorb"), *concept("x:2", "Zorb"), *concept("x:cough", "cough")])
+    load(
+        "a-second",
+        [
+            Concept("y:2", "disorder", (), ("x:2", "z:22")),
+            Concept("y:cough", "disorder", (), ("x:cough",)),
+            Name("y:2", "Zorb's grumble", "preferred"),
+            Name("y:cough", "cough", "preferred"),
+            Relation("y:2", "SYMPTOM", "y:cough"),
+        ],
+    )
+    both = ["a-first", "a-second"]
+    assert kb.link("I have Zorb and a cough", kbs=["a-first"]).entities[0].concepts[0].id == "x:1"
+    for text in ("I have Zorb and a cough", "I have Zorb's grumble"):
+        first, second = kb.link(text, kbs=both).entities[0].concepts
+        assert (first.id, first.xrefs, second.id) == ("x:2", ("y:2", "z:22"), "y:2")

@@ -24,9 +24,8 @@ def test_jsonl_has_the_designed_fields_in_input_order(kb, command, tmp_path):
     assert entity.items() >= {"start": 3, "end": 9, "text": "asthma", "type": "disorder", "topic": True}.items()
     assert entity["topic_score"] > 0.5
     (concept,) = entity["concepts"]
-    assert (
-        concept.items() >= {"id": "MESH:D001249", "kb": "starter", "name": "Asthma", "score": 1.0, "start": 3}.items()
-    )
+    assert concept.items() >= {"id": "MESH:D001249", "kb": "starter", "name": "Asthma", "start": 3}.items()
+    assert 0.9 < concept["score"] < 1 and concept["url"].startswith("https://")
     assert concept["semantic_types"] == ["T047"] and {"UMLS:C0004096", "MONDO:0004979"} <= set(concept["xrefs"])
     assert first["terms"] == [{"start": 3, "end": 9, "text": "asthma"}]
 

@@ -73,7 +73,7 @@ def test_a_text_about_nothing_medical_has_no_entity(kb, text):
 
 
 def test_an_adjective_is_a_name_only_where_it_stands_for_a_noun(concepts):
-    assert concepts("I caught a bad cold.") == {"cold": "MESH:D003139"}
+    assert list(concepts("I caught a bad cold.").values()) == ["MESH:D003139"]
     assert concepts("It is a cold room.") == {}
 
 

@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kbgraph.common.normalise import fold, name_key
-from kbgraph.linker.mentions.matching import Mention
-from kbgraph.linker.mentions.name_rules import Candidate
+from kbgraph.linker.index.concepts import ConceptNode
+from kbgraph.linker.ranking.links import Link, Ranking
 from kbgraph.linker.text.tokens import Tokens
 from kbgraph.linker.text.words import Is
 
-_LONGEST_BRACKET = 14
+_LONGEST_BRACKET = 14  # tokens
+_RESEMBLING = 0.7  # the least score of a sense whose name shares most of its words with the long form
 _SHORT_FORM = re.compile(r"(?=.*[A-Z])(?![A-Z][a-z]{2,}$)[^\W_][\w-]{1,9}")
 
 
@@ -100,33 +101,41 @@ def find_definitions(tokens: Tokens) -> list[Definition]:
     return list(definitions.values())
 
 
-def _resembles(candidate: Candidate, long_form: str) -> bool:
+def _resembles(concept: ConceptNode, long_form: str) -> bool:
     stems = {word[:5] for word in name_key(long_form).split() if len(word) > 3}
-    return 2 * len(stems.intersection(word[:5] for word in name_key(candidate.concept.name).split())) > len(stems)
+    return 2 * len(stems.intersection(word[:5] for word in name_key(concept.name).split())) > len(stems)
 
 
-def apply_definitions(mentions: list[Mention], definitions: Sequence[Definition], tokens: Tokens) -> list[Mention]:
-    """Short forms take their long form's candidates. Where that has none, they keep only senses that resemble it."""
+def _meaning(definition: Definition, head: Link | None, ranking: Ranking, kb: str) -> Link | None:
+    """The link of the whole long form, or else a sense of the short form that resembles it, or else its ending's."""
+    if head is None or head.first > definition.first:
+        long_form = ranking.batch.tokens.covered(definition.first, definition.stop)
+        for own in ranking.links(ranking.rows_on(*definition.uses[0])):
+            if own.concept.kb == kb and own.concept.type and own.score and _resembles(own.concept, long_form):
+                return replace(own, score=max(own.score, _RESEMBLING))
+    return head
+
+
+def apply_definitions(links: list[Link], definitions: Sequence[Definition], ranking: Ranking, kb: str) -> list[Link]:
+    """For the links of one knowledge base. A defined short form is no surer than its long form."""
     if not definitions:
-        return mentions
-    firsts = [mention.first for mention in mentions]
+        return links
+    firsts = [link.first for link in links]
     dropped: set[int] = set()
-    added: dict[int, Mention] = {}
+    added: dict[int, Link] = {}
     for definition in definitions:
         row = bisect_left(firsts, definition.stop) - 1
-        head = mentions[row] if row >= 0 and mentions[row].stop == definition.stop else None
-        whole = head is not None and head.first <= definition.first
+        head = links[row] if row >= 0 and links[row].stop == definition.stop else None
+        meaning = _meaning(definition, head, ranking, kb)
         for first, stop in definition.uses:
             low, high = bisect_left(firsts, first), bisect_left(firsts, stop)
-            if (low and mentions[low - 1].stop > first) or any(mention.stop > stop for mention in mentions[low:high]):
+            # It stays as it is inside a longer name, and where it is the user's own term.
+            if (low and links[low - 1].stop > first) or any(
+                one.stop > stop or one.score == 1 for one in links[low:high]
+            ):
                 continue
             dropped.update(range(low, high))
-            own = [option for mention in mentions[low:high] for option in mention.candidates]
-            long_form = tokens.covered(definition.first, definition.stop)
-            alike = [] if whole else [option for option in own if _resembles(option, long_form)]
-            if alike:
-                added[first] = Mention(definition.text, first, stop, alike, "abbreviation")
-            elif head is not None:
-                added[first] = replace(head, first=first, stop=stop, how="abbreviation", corrected=None)
-    kept = [mention for row, mention in enumerate(mentions) if row not in dropped]
-    return sorted([*kept, *added.values()], key=lambda mention: mention.first)
+            if meaning is not None:
+                added[first] = replace(meaning, first=first, stop=stop, how="abbreviation", corrected=None)
+    kept = [link for row, link in enumerate(links) if row not in dropped]
+    return sorted([*kept, *added.values()], key=lambda link: link.first)

@@ -1,0 +1,82 @@
+"""Turns a batch's arrays into the objects that users get. Nothing is decided here."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from kbgraph.classifier.spans import EntitySpans
+from kbgraph.classifier.terms.model import TermSpans
+from kbgraph.classifier.topics.model import Svm, Topics
+from kbgraph.common.vocabulary import ENTITY_TYPES
+from kbgraph.explanation import explain_link, topic_features
+from kbgraph.linker.learning.arrays import appended
+from kbgraph.linker.pipeline import Linked
+from kbgraph.linker.text.tokens import Tokens
+from kbgraph.results import Entity, LinkedConcept, Term
+
+
+def terms_by_text(tokens: Tokens, terms: TermSpans) -> list[tuple[Term, ...]]:
+    offsets = tokens.start[terms.first].tolist(), tokens.end[terms.stop - 1].tolist()
+    found = tuple(map(Term, *offsets, tokens.strings(terms.first, terms.stop)))
+    return [found[low:high] for low, high in pairwise(terms.first.searchsorted(tokens.text_bounds).tolist())]
+
+
+def _concepts(linked: Linked, explain: bool) -> list[tuple[LinkedConcept, ...]]:
+    tokens = linked.batch.tokens
+    links = [link for links in linked.entities.links for link in links]
+    starts = tokens.start[[link.first for link in links]].tolist()
+    ends = tokens.end[[link.stop - 1 for link in links]].tolist()
+    concepts = (
+        LinkedConcept(
+            (concept := link.sense.concept).id,
+            concept.kb,
+            concept.name,
+            link.score,
+            start,
+            end,
+            concept.semantic_types,
+            concept.xrefs,
+            explain_link(link, linked.ranking) if explain else None,
+            concept.url,
+            concept.ingredients,
+            concept.broader,
+        )
+        for link, start, end in zip(links, starts, ends, strict=True)
+    )
+    return [tuple([next(concepts) for _ in links]) for links in linked.entities.links]
+
+
+def entities_by_text(
+    linked: Linked, spans: EntitySpans, topics: Topics, explained: Svm | None
+) -> list[tuple[Entity, ...]]:
+    """If the topics' SVM is given as `explained`, the entities come with their reasons."""
+    tokens, links, rows = linked.batch.tokens, linked.entities.links, spans.linked.tolist()
+    concepts = [*_concepts(linked, explained is not None), ()]
+    features: Sequence[tuple[tuple[str, float], ...] | None] = [None] * len(rows)
+    if explained is not None:
+        features = list(map([*topic_features(explained, topics.candidates), ()].__getitem__, spans.string.tolist()))
+    # What is asserted of an entity is asserted of its concept's own words, without the modifiers around them.
+    is_linked, entities = spans.linked >= 0, linked.entities
+    negated, hypothetical, of_another = linked.assertions.of(
+        np.where(is_linked, appended(entities.first, 0)[spans.linked], spans.first),
+        np.where(is_linked, appended(entities.stop, 0)[spans.linked], spans.stop),
+    )
+    found = tuple(
+        map(
+            Entity,
+            tokens.start[spans.first].tolist(),
+            tokens.end[spans.stop - 1].tolist(),
+            tokens.strings(spans.first, spans.stop),
+            [ENTITY_TYPES[type_] for type_ in spans.type.tolist()],
+            appended(topics.chosen, False)[spans.string].tolist(),
+            appended(topics.scores, 0.0)[spans.string].tolist(),
+            [concepts[row] for row in rows],
+            negated.tolist(),
+            ["other" if another else "self" for another in of_another.tolist()],
+            [links[row][0].corrected if row >= 0 else None for row in rows],
+            features,
+            hypothetical.tolist(),
+        )
+    )
+    return [found[low:high] for low, high in pairwise(spans.first.searchsorted(tokens.text_bounds).tolist())]

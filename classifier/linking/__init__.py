@@ -1,0 +1,1 @@
+"""Trains the ranker from labelled links."""

@@ -1,0 +1,1 @@
+"""Trains the context model with PyTorch, which the package itself never imports."""

@@ -1,0 +1,63 @@
+"""Trains the network that says whether a mention is negated, hypothetical or someone else's."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from context_model.data import ASSERTIONS, Labelled, TrainingData
+from context_model.sequence_training import Recipe, fit_network
+from kbgraph.common.vocabulary import ENTITY_TYPES
+from kbgraph.linker.assertion import masked_inputs
+from kbgraph.linker.learning.model_file import Arrays
+from kbgraph.linker.text.context import MENTION_THRESHOLD, ContextModel, windows
+from kbgraph.linker.text.tokens import tokenize
+
+_RECIPE = Recipe(3, width=64, epochs=14, tuned_uses=6, word_dropout=0.05)
+_MISSED = 0.06  # the share of the labelled mentions that are left as the context model saw them
+
+
+def _augmented(texts: Sequence[Labelled], chance: random.Random) -> Iterator[Labelled]:
+    """The written texts again in lower case, and after another text, whose flags must not carry over."""
+    written = [one for one in texts if one.origin == ASSERTIONS]
+    own = [one.example for one in written if not any(mark.of_another for mark in one.example.marks)]
+    for one in written:
+        example = one.example
+        if len(lower := example.text.lower().rstrip(".?!")) <= len(example.text):
+            yield replace(one, example=replace(example, text=lower))
+        before = chance.choice(own)
+        if before.text.endswith((".", "?", "!")):
+            shift = len(before.text) + 1
+            marks = (
+                *before.marks,
+                *(replace(mark, start=mark.start + shift, end=mark.end + shift) for mark in example.marks),
+            )
+            yield replace(one, example=replace(example, text=f"{before.text} {example.text}", marks=marks))
+
+
+def train_assertions(data: TrainingData, model: ContextModel) -> Arrays:
+    chance = random.Random(0)
+    texts = [one for one in data.texts if any(one.origin.assertions) and one.example.marks]
+    texts += list(_augmented(texts, chance))
+    tokens = tokenize([one.example.text for one in texts])
+    context = model.read(tokens, {})
+    guessed = context.types.argmax(axis=1)
+    types = np.where(context.inside >= MENTION_THRESHOLD, guessed, -1)
+    flags, weights = np.zeros((2, len(tokens), 3), np.float32)
+    for number, one in enumerate(texts):
+        for mark in one.example.marks:
+            first, stop = tokens.span(number, mark.start, mark.end)
+            if first < stop:
+                flags[first:stop] = mark.negated, mark.hypothetical, mark.of_another
+                weights[first:stop] = np.array(one.origin.assertions) / (stop - first)
+                if one.origin.has_spans and chance.random() > _MISSED:
+                    types[first:stop] = ENTITY_TYPES.index(mark.label) if mark.label else guessed[stop - 1]
+
+    def loss(outputs: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        labels, counted = torch.from_numpy(flags[rows]), torch.from_numpy(weights[rows])
+        return binary_cross_entropy_with_logits(outputs, labels, counted, reduction="sum")
+
+    return fit_network(*masked_inputs(context.inputs, types), windows(tokens).bounds, loss, _RECIPE)
