@@ -12,6 +12,8 @@ from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.graph import Graph
 
 _MOST_FORMS = 10
+_MENTIONS_SAMPLED = 500
+"""A concept's forms are read from this many of its mentions. Reading all would take most of a count's time."""
 _NO_LIMIT = 2**31
 _TAIL = 0.025
 """The probability on each side of a 95% interval."""
@@ -100,7 +102,7 @@ def _parameters(graph: Graph, question: Question, scope: Scope) -> dict[str, Any
             rows = graph.run("documents/column_values", property=by, width=width, collection=scope.collection)
             months = months_of([row["value"] for row in rows], question.by)
     concepts = {"types": list(question.types), "under": list(question.under), "beside": list(question.beside)}
-    limits = {"limit": question.limit or _NO_LIMIT, "forms": _MOST_FORMS}
+    limits = {"limit": question.limit or _NO_LIMIT, "forms": _MOST_FORMS, "sample": _MENTIONS_SAMPLED}
     return {**concepts, **limits, "by": by, "date_width": width, "months": months}
 
 

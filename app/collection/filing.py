@@ -30,7 +30,10 @@ Incoming = tuple[Origin, str]
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where a text is saved. `table` is its file's whole path, and `supersedes` the key that it had in format 1."""
+    """Where a text is saved. `table` is its table's whole path.
+
+    `supersedes` is a key that the same document had before: in format 1, or before its file was edited.
+    """
 
     collection: str
     key: str
@@ -58,6 +61,10 @@ def _hash(*parts: object) -> str:
 
 def _key(collection: str, origin: Origin, text: str) -> str:
     return _hash(collection, "id", str(origin.id)) if origin.is_own_id else _hash(collection, "text", text)
+
+
+def _is_edit(before: str, after: str) -> bool:
+    return before == after or fuzz.token_set_ratio(before, after) >= _EDIT_SIMILARITY
 
 
 class Filing:
@@ -119,15 +126,23 @@ class Filing:
         self._texts_by_key[key] = hash(text)
         return key
 
+    def _edited_files(self, collection: str, batch: Sequence[Incoming]) -> dict[str, str]:
+        """By a text file's name, the key of its earlier wording. A file that is used for another text has none."""
+        named = ((str(origin.id), text) for origin, text in batch if not (origin.is_own_id or origin.table))
+        texts = {encodable(name): encodable(text) for name, text in named if Path(name).is_file()}
+        rows = self._graph.run("documents/held_by_id", collection=collection, ids=list(texts)) if texts else []
+        return {name: key for name, key, text in rows if key not in self._texts_by_key and _is_edit(text, texts[name])}
+
     def _places(self, collection: str, path: str | None, batch: Sequence[Incoming]) -> list[Place | None]:
         counts = self._counts.setdefault(collection, Counter())
         keys = [self._free_key(collection, origin, text) for origin, text in batch]
         earlier_keys = [_hash(origin.id, text) if EARLIER in self._existing else None for origin, text in batch]
         held = self._held(filter(None, keys + earlier_keys))
+        edited = self._edited_files(collection, batch)
         places: list[Place | None] = []
-        replaces_text = False
+        replaces_text = bool(edited)
         for (origin, text), key, earlier in zip(batch, keys, earlier_keys, strict=True):
-            supersedes = earlier if earlier in held else None
+            supersedes = earlier if earlier in held else edited.get(str(origin.id))
             places.append(Place(collection, key, path, supersedes) if key else None)
             if key in held:
                 outcome = self._compare(collection, held[key], origin, encodable(text))
@@ -143,7 +158,7 @@ class Filing:
         return places
 
     def _compare(self, collection: str, held: tuple[str, dict[str, str]], origin: Origin, text: str) -> str:
-        self._related[collection, held[0] == text or fuzz.token_set_ratio(held[0], text) >= _EDIT_SIMILARITY] += 1
+        self._related[collection, _is_edit(held[0], text)] += 1
         return "unchanged" if held == (text, storable_columns(origin.columns)) else "replaced"
 
     def _refuse_unrelated(self, collection: str) -> None:

@@ -69,7 +69,8 @@ class Scope:
     def _parameters(self) -> dict[str, Any]:
         columns = [{"name": without_controls(name), "values": _values(given)} for name, given in self.where.items()]
         mentions = {"topic": self.topic, "experiencer": self.experiencer, "negated": self.negated}
-        return {"collection": self.collection, "columns": columns, "asks": self.asks, **mentions}
+        texts = {"collection": self.collection, "columns": columns, "asks": self.asks}
+        return {**texts, "every_text": not any(texts.values()), **mentions}
 
 
 def _values(given: object) -> list[str]:

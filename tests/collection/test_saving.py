@@ -114,6 +114,14 @@ def test_a_redacted_table_replaces_the_original(kb, save):
     assert next(kb.saved()).columns == {"date": "2026-01-05"}
 
 
+def test_a_redacted_text_file_replaces_the_original_but_another_text_in_it_does_not(kb, save):
+    save("letter.txt", ["I am Zed, and I have had asthma for years."])
+    assert "0 new, 1 replaced" in save("letter.txt", ["I am X, and I have had asthma for years."])
+    assert "1 unchanged" in save("letter.txt", ["I am X, and I have had asthma for years."])
+    assert "1 new" in save("letter.txt", ["Is gout inherited?"])
+    assert sorted(text[:7] for _, _, text in texts(kb)) == ["I am X,", "Is gout"]
+
+
 def test_unrelated_tables_that_number_from_1_never_overwrite_each_other(kb, save, command):
     save("a/posts.csv", POSTS)
     assert "collection posts-2: 2 new" in save("b/posts.csv", OTHERS)

@@ -17,22 +17,26 @@ CALL () {
   } AS trivial
 }
 CALL (texts_beside, under, trivial) {
-  CALL (under) {
-    UNWIND under AS concept RETURN concept UNION
+  CALL (under, texts_beside) {
     UNWIND CASE $under WHEN [] THEN [1] END AS everything
-    MATCH ()-[:MENTIONS]->(concept) RETURN DISTINCT concept
+    CALL () {
+      MATCH (document)-[mention:MENTIONS]->(concept)
+      // include documents/parts/usage
+    }
+    RETURN concept, documents, sample, false AS beside
+    UNION ALL
+    UNWIND under AS concept
+    MATCH (document)-[mention:MENTIONS]->(concept)
+    // include documents/parts/usage
+    , false AS beside
+    UNION ALL
+    UNWIND texts_beside AS document
+    MATCH (document)-[mention:MENTIONS]->(concept)
+    // include documents/parts/usage
+    , true AS beside
   }
-  WITH concept WHERE concept:Concept_LOADS
-  CALL (concept) {
-    MATCH (concept)<-[mention:MENTIONS]-(document:KbgraphDocument)
-    WHERE
-      // include documents/parts/mention_counts
-      AND
-      // include documents/parts/text_counts
-    WITH mention.text AS form, collect(document) AS documents
-    RETURN collect({form: toLower(form), documents: documents}) AS usages
-  }
-  WITH concept, usages WHERE usages <> []
+  WITH concept, collect({documents: documents, sample: sample, beside: beside}) AS usages
+  WHERE concept:Concept_LOADS AND ($under = [] OR concept IN under)
   // A concept that is mentioned gets a row, as do its ingredients. Of its twins in other knowledge bases, one does.
   WITH concept, usages, COLLECT {
     MATCH (concept)-[:HAS_INGREDIENT*0..1]->(named)
@@ -43,13 +47,15 @@ CALL (texts_beside, under, trivial) {
   WITH broad AS row, collect(usages) AS usages, max(broad IN named) AS is_named
   WHERE (is_named OR row.id IN $under) AND ($under = [] OR row IN under) AND NOT row IN trivial
     AND ($types = [] OR row.type IN $types)
-  CALL (usages, texts_beside) {
-    UNWIND usages AS own UNWIND own AS usage UNWIND usage.documents AS document
-    WITH DISTINCT document
-    WITH document,
+  CALL (usages) {
+    UNWIND usages AS own UNWIND own AS usage
+    WITH usage.beside AS beside, usage.documents AS documents UNWIND documents AS document
+    WITH DISTINCT beside, document
+    WITH beside,
       // include documents/parts/group
-      AS group
-    WITH group, count(*) AS texts, count(CASE WHEN $beside = [] OR document IN texts_beside THEN 1 END) AS together
+      AS group, count(*) AS texts
+    WITH group, sum(CASE WHEN beside THEN 0 ELSE texts END) AS texts,
+         sum(CASE WHEN beside OR $beside = [] THEN texts ELSE 0 END) AS together
     ORDER BY group
     RETURN collect({group: group, texts: texts, together: together}) AS groups, sum(texts) AS texts,
            sum(together) AS together
@@ -58,9 +64,9 @@ CALL (texts_beside, under, trivial) {
   ORDER BY together DESC, row.name, row.id LIMIT $limit
   RETURN row, groups, texts, together, COLLECT {
     UNWIND usages AS own UNWIND own AS usage
-    WITH usage.form AS form, sum(size(CASE $beside WHEN [] THEN usage.documents
-                                      ELSE [document IN usage.documents WHERE document IN texts_beside] END)) AS uses
-    WHERE uses > 0
+    WITH usage WHERE usage.beside OR $beside = []
+    UNWIND usage.sample AS mention
+    WITH toLower(mention.text) AS form, sum(1.0 * size(usage.documents) / size(usage.sample)) AS uses
     RETURN form ORDER BY uses DESC, form LIMIT $forms
   } AS forms
 }

@@ -4,9 +4,10 @@ CALL (texts_beside) {
   MATCH (document:KbgraphDocument)
   WHERE
     // include documents/parts/text_counts
-  WITH document,
-    // include documents/parts/group
-    AS group
-  RETURN group, count(*) AS texts, count(CASE WHEN document IN texts_beside THEN 1 END) AS beside
+  RETURN document, 0 AS is_beside
+  UNION ALL
+  UNWIND texts_beside AS document RETURN document, 1 AS is_beside
 }
-RETURN group, texts, beside
+RETURN
+  // include documents/parts/group
+  AS group, sum(1 - is_beside) AS texts, sum(is_beside) AS beside

@@ -1,3 +1,4 @@
 // Whether `document` is among the texts that are asked about.
-($collection IS NULL OR document.collection = $collection) AND ($asks IS NULL OR $asks IN document.asks)
-AND all(column IN $columns WHERE document['column.' + column.name] IN column.values)
+CASE WHEN $every_text THEN true
+     ELSE ($collection IS NULL OR document.collection = $collection) AND ($asks IS NULL OR $asks IN document.asks)
+          AND all(column IN $columns WHERE document['column.' + column.name] IN column.values) END
