@@ -5,7 +5,6 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -84,25 +83,15 @@ def _is_file(subject: str) -> bool:
 
 def _named(connection: "Connection", words: Sequence[str], kbs: Sequence[str] | None) -> list[str]:
     """The concepts of ids, and of the other words as one term or, failing that, as a text."""
-    from kbgraph.collection.naming import CURIE, concepts_of_id
+    from kbgraph.collection.naming import CURIE, concepts_named, concepts_of_id
 
     if not words:
         return []
     connection.prepare(kbs)
     ids = [found for id_ in filter(CURIE.fullmatch, words) for found in concepts_of_id(connection, id_, kbs)]
     if rest := " ".join(word for word in words if not CURIE.fullmatch(word)):
-        ids += _of_term(connection, rest, kbs) or _mentioned([connection.link(rest, kbs=kbs)])
+        ids += concepts_named(connection, rest, kbs) or _mentioned([connection.link(rest, kbs=kbs)])
     return ids
-
-
-def _of_term(connection: "Connection", term: str, kbs: Sequence[str] | None) -> list[str]:
-    """Each knowledge base's best exact match, medical or not."""
-    best: dict[str, str] = {}
-    with suppress(InputError):  # It is too long for a term.
-        for match in connection.lookup(term, kbs=kbs, limit=100):
-            if match.score == 1:
-                best.setdefault(match.kb, match.id)
-    return list(best.values())
 
 
 def _mentioned(documents: Iterable[Document]) -> list[str]:

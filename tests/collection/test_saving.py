@@ -176,7 +176,9 @@ def test_a_column_that_is_not_there_is_named(command, tmp_path):
     assert "There is no column 'day' among 'id', 'date', 'body'" in err
 
 
-def test_a_renamed_term_is_reported_and_linked_again(kb, command):
+def test_a_renamed_term_is_reported_and_linked_again(kb, command, request):
+    request.addfinalizer(lambda: load_records(kb.graph, KB, RECORDS, version="1", licence="CC0"))
+
     def load(id_):
         records = [*RECORDS, Concept(id_, "disorder"), Name(id_, "zorbitis", "preferred")]
         return load_records(kb.graph, KB, records, version="1", licence="CC0")
