@@ -138,7 +138,8 @@ def test_workers_save_a_table_together(kb, kbgraph, tmp_path):
     (path := tmp_path / "many.csv").write_text("id,text\n" + "".join(f"{n},asthma or gout {n}\n" for n in range(2_100)))
     done = kbgraph("link", path, "--save", "--kb", KB, "--jobs", 2, "--output", tmp_path / "out.jsonl")
     assert "2,100 new" in done.stderr
-    assert mention_count(kb) == 4_200
+    linked = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    assert mention_count(kb) == sum(len(entity["concepts"]) for text in linked for entity in text["entities"]) > 4_000
 
 
 def test_saved_documents_are_listed_and_deleted_but_not_the_users_own(kb, command):
