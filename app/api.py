@@ -112,8 +112,9 @@ class Connection(SavedTexts):
         return [kb for kb in self.knowledge_bases() if not kbs or kb.name in ([kbs] if isinstance(kbs, str) else kbs)]
 
     def lookup(self, term: str, *, kbs: Sequence[str] | None = None, limit: int = 10) -> list[Match]:
-        """The candidates for one term, and why each scored as it did."""
-        return self._snapshots.read(kbs, partial(look_up, checked(term), analyzer=self._analyzer, limit=limit))
+        """The candidates for one term, and why each scored as it did; or the concepts that have an id."""
+        search = partial(look_up, checked(term), graph=self.graph, analyzer=self._analyzer, limit=limit)
+        return self._snapshots.read(kbs, search)
 
     def evidence(
         self, texts: Sequence[str], *, kbs: Sequence[str] | None = None, steps: Steps = DEFAULT_STEPS

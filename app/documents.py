@@ -7,9 +7,9 @@ import numpy as np
 
 from kbgraph.classifier.spans import EntitySpans
 from kbgraph.classifier.terms.model import TermSpans
-from kbgraph.classifier.topics.model import Svm, Topics
+from kbgraph.classifier.topics.model import Topics
 from kbgraph.common.vocabulary import ENTITY_TYPES
-from kbgraph.explanation import explain_link, topic_features
+from kbgraph.explanation import Explaining, explain_link, topic_features
 from kbgraph.linker.learning.arrays import appended
 from kbgraph.linker.pipeline import Linked
 from kbgraph.linker.text.tokens import Tokens
@@ -22,7 +22,7 @@ def terms_by_text(tokens: Tokens, terms: TermSpans) -> list[tuple[Term, ...]]:
     return [found[low:high] for low, high in pairwise(terms.first.searchsorted(tokens.text_bounds).tolist())]
 
 
-def _concepts(linked: Linked, explain: bool) -> list[tuple[LinkedConcept, ...]]:
+def _concepts(linked: Linked, explaining: Explaining | None) -> list[tuple[LinkedConcept, ...]]:
     tokens = linked.batch.tokens
     links = [link for links in linked.entities.links for link in links]
     starts = tokens.start[[link.first for link in links]].tolist()
@@ -37,7 +37,7 @@ def _concepts(linked: Linked, explain: bool) -> list[tuple[LinkedConcept, ...]]:
             end,
             concept.semantic_types,
             concept.xrefs,
-            explain_link(link, linked.ranking) if explain else None,
+            explain_link(link, linked.ranking, explaining.clues) if explaining else None,
             concept.url,
             concept.ingredients,
             concept.broader,
@@ -48,14 +48,15 @@ def _concepts(linked: Linked, explain: bool) -> list[tuple[LinkedConcept, ...]]:
 
 
 def entities_by_text(
-    linked: Linked, spans: EntitySpans, topics: Topics, explained: Svm | None
+    linked: Linked, spans: EntitySpans, topics: Topics, explaining: Explaining | None
 ) -> list[tuple[Entity, ...]]:
-    """If the topics' SVM is given as `explained`, the entities come with their reasons."""
+    """With `explaining`, the entities come with their reasons."""
     tokens, links, rows = linked.batch.tokens, linked.entities.links, spans.linked.tolist()
-    concepts = [*_concepts(linked, explained is not None), ()]
+    concepts = [*_concepts(linked, explaining), ()]
     features: Sequence[tuple[tuple[str, float], ...] | None] = [None] * len(rows)
-    if explained is not None:
-        features = list(map([*topic_features(explained, topics.candidates), ()].__getitem__, spans.string.tolist()))
+    if explaining:
+        by_string = [*topic_features(explaining.topic_svm, topics.candidates), ()]
+        features = [by_string[string] for string in spans.string.tolist()]
     # What is asserted of an entity is asserted of its concept's own words, without the modifiers around them.
     is_linked, entities = spans.linked >= 0, linked.entities
     negated, hypothetical, of_another = linked.assertions.of(

@@ -1,13 +1,25 @@
 """The reasons behind a result, as data on it."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from kbgraph.classifier.topics.candidates import Candidates
 from kbgraph.classifier.topics.model import Svm
+from kbgraph.clues import Clues
 from kbgraph.linker.ranking.links import Link, Ranking
 from kbgraph.results import MatchExplanation, Related, Rival
+from kbgraph.results.reasons import link_reasons
 
 _MOST_FEATURES, _MOST_LOSERS = 5, 7
+
+
+@dataclass(frozen=True, slots=True)
+class Explaining:
+    """What a batch's reasons are made from, besides its result."""
+
+    topic_svm: Svm
+    clues: Clues
 
 
 def _rival(link: Link, ranking: Ranking) -> Rival:
@@ -15,15 +27,19 @@ def _rival(link: Link, ranking: Ranking) -> Rival:
     return Rival(concept.id, concept.name, sense.name, sense.kind, link.score, float(ranking.priors[link.row]))
 
 
-def explain_link(link: Link, ranking: Ranking) -> MatchExplanation:
-    """The losers are the other rows of the table for the same words."""
+def explain_link(link: Link, ranking: Ranking, clues: Clues) -> MatchExplanation:
+    """The losers are the other concepts that the table has for the same words."""
     rivals = ranking.links(ranking.rows_on(link.first, link.stop))
-    losers = [_rival(one, ranking) for one in rivals if one.row != link.row and one.concept.id != link.concept.id]
+    best = {link.concept.id: link}
+    for rival in rivals:
+        best.setdefault(rival.concept.id, rival)
+    winner, *losers = (_rival(one, ranking) for one in best.values())
     relations = [
         Related(one.concept.id, one.concept.name, len(one.relations), one.type_relations, one.relations)
         for one in sorted(link.support, key=lambda one: -one.log_odds)
     ]
-    return MatchExplanation(link.how, _rival(link, ranking), tuple(losers[:_MOST_LOSERS]), tuple(relations))
+    why = MatchExplanation(link.how, winner, tuple(losers[:_MOST_LOSERS]), tuple(relations), clues.get(link.row, ()))
+    return replace(why, reasons=tuple(link_reasons(why)))
 
 
 def topic_features(svm: Svm, candidates: Candidates) -> list[tuple[tuple[str, float], ...]]:

@@ -3,24 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kbgraph.collection.exploring import neighbourhoods
+from kbgraph.collection.naming import CURIE
+from kbgraph.common.characters import encodable
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import name_key
+from kbgraph.cypher.graph import Graph
 from kbgraph.linker.index.concepts import Sense
 from kbgraph.linker.index.name_filter import LONGEST_NAME
 from kbgraph.linker.index.names import bag_of, mismatch
 from kbgraph.linker.pipeline import Linked, Linker
 from kbgraph.linker.ranking.links import LINK_THRESHOLD, Link
 from kbgraph.linker.text.analysis import Analyzer
+from kbgraph.loader.identifiers import written_xref
+from kbgraph.results.reasons import match_reason
 
 _HITS = 50
-_HOW = {
-    "exact": "exact, after normalising",
-    "respelled": "exact, once respelled",
-    "full-text": "its words in another order, or less one",
-    "sense": "a sense of this abbreviation or word",
-    "meaning": "close in meaning",
-    "learned": "linked so in labelled texts",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,27 +48,43 @@ def _match(sense: Sense, score: float, prior: float, usable: bool, reason: str, 
 
 
 def _refusal(link: Link) -> str:
+    if link.sense.blocks:
+        return "your own terms block it"
     if link.concept.type is None:
-        return "blocked by your own terms" if link.sense.blocks else "not medical, so context only"
-    return (
-        "unlikely without more context" if link.score < LINK_THRESHOLD else "another reading of the words is likelier"
-    )
+        return "it is not medical"
+    return "it is unlikely without more context" if link.score < LINK_THRESHOLD else "another reading is likelier"
 
 
 def _table_matches(linked: Linked, cosines: dict[str, float]) -> Iterator[Match]:
     ranking, tokens = linked.ranking, linked.batch.tokens
     given = [link for links in linked.entities.links for link in links]
     for number, link in enumerate([*given, *ranking.links(list(range(len(ranking.table))))]):
-        reasons = [f"read as {link.corrected!r}"] if link.corrected else []
-        reasons.append(_HOW.get(link.how, link.how))
-        reasons += [f"for {tokens.covered(link.first, link.stop)!r}"] if link.stop - link.first < len(tokens) else []
-        reasons += [] if number < len(given) else [_refusal(link)]
+        is_part = link.stop - link.first < len(tokens)
+        reasons = [f"For “{tokens.covered(link.first, link.stop)}” alone."] if is_part else []
+        reasons.append(match_reason(link.how, link.sense.kind, link.sense.name))
+        reasons += [] if number < len(given) else [f"Not used: {_refusal(link)}."]
         prior = float(ranking.priors[link.row])
-        yield _match(link.sense, link.score, prior, number < len(given), "; ".join(reasons), cosines)
+        yield _match(link.sense, link.score, prior, number < len(given), " ".join(reasons), cosines)
 
 
-def look_up(term: str, linker: Linker, analyzer: Analyzer, limit: int) -> list[Match]:
+def _id_matches(term: str, linker: Linker, graph: Graph) -> list[Match] | None:
+    """The concepts that have this id or xref. None if it is no id, as "type:2 diabetes" or "covid:19" are not."""
+    well_known = written_xref(term)
+    if not (well_known or CURIE.fullmatch(term)):
+        return None
+    kbs = list(linker.lexicon.identities.precedence)
+    found = neighbourhoods(graph, well_known or encodable(term), kbs, limit=0) if kbs else []
+    matches = [
+        Match(one.id, one.kb, one.name, one.type, term, "id", 1.0, 1.0, one.type is not None, "It has this id.", 1.0)
+        for one in (neighbourhood.concept for neighbourhood in found)
+    ]
+    return matches if matches or well_known else None
+
+
+def look_up(term: str, linker: Linker, graph: Graph, analyzer: Analyzer, limit: int) -> list[Match]:
     """Each concept's best match, best first. After the table's rows come the names that merely share a word."""
+    if (by_id := _id_matches(term.strip(), linker, graph)) is not None:
+        return by_id[:limit]
     linked = linker.link(analyzer.analyze([term]))
     keys = linked.batch.words.keys
     if not 0 < len(keys) <= LONGEST_NAME:
@@ -80,10 +94,10 @@ def look_up(term: str, linker: Linker, analyzer: Analyzer, limit: int) -> list[M
         cosines = index.search([bag], every=False, limit=_HITS)[0] | cosines
     matches = list(_table_matches(linked, cosines))
     for key, senses in linker.lexicon.senses(cosines).items():
-        reason = (
-            f"TF-IDF cosine {cosines[key]:.2f}; {mismatch(bag, key, cosines[key]) or 'too general to be a mention'}"
-        )
-        matches += [_match(sense, 0.0, 0.0, False, reason, cosines) for sense in senses.all]
+        cause = mismatch(bag, key, cosines[key]) or "the words are too general"
+        for sense in senses.all:
+            reason = f"It shares a word with the name “{sense.name}”. Not used: {cause}."
+            matches.append(_match(sense, 0.0, 0.0, False, reason, cosines))
     best: dict[tuple[str, str], Match] = {}
     for match in sorted(matches, key=lambda one: (not one.usable, -one.score, 0 if one.usable else -one.similarity)):
         best.setdefault((match.kb, match.id), match)

@@ -46,7 +46,7 @@ def browse(
     kbgraph browse examples/question.txt
     kbgraph browse heart attack
     kbgraph browse MESH:D001249 MESH:D003371 --query coherence
-    kbgraph browse --query saved
+    kbgraph browse pain --query questions
     """
     check_browser_url(url)
     given = bool(subjects) or text is not None
@@ -62,11 +62,13 @@ def browse(
         graph = connection.graph
         if not (url or graph.browser_url):
             raise ServerError(f"Cannot tell where Neo4j Browser is for {graph.uri}. Give its address with --url.")
+        if kb:
+            connection.prepare(kb)  # A mistyped name must not pass for an empty graph.
         ids = _named(connection, words, kb)
         if inputs:
             ids += _mentioned(connection.link_many(inputs, kbs=kb))
         ids = _drawable(ids, query) if given else []
-        command = style_command() if style else ready_query(graph, query or _suitable(connection, ids), ids)
+        command = style_command() if style else ready_query(graph, query or _suitable(connection, ids), ids, kb)
         address = browser_address(graph, command, url)
         password = f"the password in {graph.password_file}" if graph.password_file else "your password"
         print(address, flush=True)

@@ -27,10 +27,7 @@ def new_table(*headers: str) -> "Table":
 
 def matches_table(matches: Sequence["Match"]) -> str:
     if not matches:
-        return "No name in the knowledge bases shares a word with that term.\n"
-    rows = []
-    for match in matches:
-        why = f'{match.kind} name "{match.matched_name}" in {match.kb}, prior {match.prior}: {match.reason}'
-        rows.append((match.id, match.name, match.type or "", f"{match.score:.2f}", why))
+        return "No concept has that id, or a name that shares a word with that term.\n"
+    rows = [(one.id, one.name, one.type or "", one.kb, f"{one.score:.2f}", one.reason) for one in matches]
     styles = ["" if match.usable else terminal.DIM for match in matches]
-    return terminal.table(("Concept", "Name", "Type", "Score", "Why"), rows, terminal.screen(), styles)
+    return terminal.table(("Concept", "Name", "Type", "From", "Score", "Why"), rows, terminal.screen(), styles)

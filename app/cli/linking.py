@@ -133,7 +133,7 @@ def tag(
 
 
 def lookup(
-    term: Annotated[list[str], typer.Argument(help="A name, as a person might write it.")],
+    term: Annotated[list[str], typer.Argument(help="A name, as a person might write it, or an id.")],
     output_format: FormatOption = ListingFormat.TEXT,
     kb: KbOption = None,
     limit: Annotated[int, typer.Option(min=1, help="The most candidates to show.")] = 10,
@@ -143,6 +143,7 @@ def lookup(
     \b
     Examples:
       kbgraph lookup MS
+      kbgraph lookup MESH:D001249
       kbgraph lookup heart attack --kb umls
     """
     from kbgraph.cli.display import matches_table

@@ -22,13 +22,14 @@ class Ready(StrEnum):
     NEIGHBOURHOOD = "neighbourhood"
     COHERENCE = "coherence"
     ACROSS = "across"
+    QUESTIONS = "questions"
     SAVED = "saved"
     SAMPLE = "sample"
 
     @property
     def least_concepts(self) -> int:
         """How many concepts it needs. One that needs none takes none."""
-        return {Ready.PATHS: 1, Ready.NEIGHBOURHOOD: 1, Ready.ACROSS: 1, Ready.COHERENCE: 2}.get(self, 0)
+        return {Ready.SAVED: 0, Ready.SAMPLE: 0, Ready.COHERENCE: 2}.get(self, 1)
 
 
 def cypher_string(text: str) -> str:
@@ -53,12 +54,13 @@ def with_values(cypher: str, values: Mapping[str, object]) -> str:
     return re.sub(r"\$(\w+)", lambda parameter: _literal(values[parameter[1]]), cypher).strip()
 
 
-def ready_query(graph: "Graph", query: Ready, ids: Sequence[str] = ()) -> str:
-    """The query with its values and the loads in use written in, ready to paste."""
+def ready_query(graph: "Graph", query: Ready, ids: Sequence[str] = (), kbs: Sequence[str] | None = None) -> str:
+    """The query with its values and the loads in use written in, ready to paste. Only `across` looks beyond `kbs`."""
     from kbgraph.cypher.catalogue import knowledge_bases
     from kbgraph.cypher.graph import NO_LOAD, query_text
 
-    name, loads = f"explore/{query}", [kb.load for kb in knowledge_bases(graph)]
+    name = f"explore/{query}"
+    loads = [kb.load for kb in knowledge_bases(graph) if not kbs or kb.name in kbs or query is Ready.ACROSS]
     if query is Ready.SAMPLE:
         text = "UNION ALL\n".join(query_text(name, load) for load in loads or [NO_LOAD])
     else:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from kbgraph.common.characters import one_line, printable
-from kbgraph.results import Document, Entity, LinkedConcept, Result, Term
+from kbgraph.results import Document, Entity, Result, Term
 from kbgraph.results.marking import HEADER, concept_rows, topic_line
+from kbgraph.results.reasons import topic_reasons
 
 BOLD, DIM = "1", "2"
 _COLOURS = {"disorder": "31", "drug": "32", "anatomy": "33", "diagnostic": "34", "procedure": "35"}
@@ -83,22 +84,11 @@ def _highlighted(text: str, spans: Sequence[Entity | Term], screen: Screen) -> s
     return ("".join(parts) + printable(text[done:])).rstrip()
 
 
-def _match_reasons(concept: LinkedConcept) -> Iterator[str]:
-    if why := concept.explanation:
-        winner = why.winner
-        yield f'{concept.id}: {why.how} match of the {winner.kind} name "{winner.matched_name}" (prior {winner.prior})'
-        for loser in why.losers:
-            name = f'{loser.kind} name "{loser.matched_name}"'
-            yield f"  beat {loser.id} {loser.name}, by its {name} (prior {loser.prior})"
-        for other in why.relations:
-            yield f"  related to {other.name}: {other.triples} triples, {other.type_relations} by semantic type"
-
-
 def _reasons(entity: Entity) -> Iterator[str]:
     for concept in entity.concepts:
-        yield from _match_reasons(concept)
-    features = ", ".join(f"{name} {weight:+.1f}" for name, weight in entity.topic_features or ())
-    yield f"topic score {entity.topic_score:.2f}: {features}"
+        yield f"{concept.name} ({concept.id})"
+        yield from (f"  {reason}" for reason in (concept.explanation.reasons if concept.explanation else ()))
+    yield from topic_reasons(entity)
 
 
 def _lines(result: Result, screen: Screen) -> Iterator[str]:

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from kbgraph.results.reasons import topic_reasons
+
 
 @dataclass(frozen=True, slots=True)
 class Rival:
@@ -29,12 +31,17 @@ class Related:
 
 @dataclass(frozen=True, slots=True)
 class MatchExplanation:
-    """`how` is "exact", "respelled", "full-text", "sense", "meaning", "learned", "abbreviation" or "coordination"."""
+    """`how` is "exact", "respelled", "full-text", "sense", "meaning", "learned", "abbreviation" or "coordination".
+
+    `clues` are the nearby words that spoke most for a sense. `reasons` say all of this in plain sentences.
+    """
 
     how: str
     winner: Rival
     losers: tuple[Rival, ...]
     relations: tuple[Related, ...]
+    clues: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +79,8 @@ class LinkedConcept:
             lists = {
                 "losers": list(map(asdict, why.losers)),
                 "relations": [asdict(one) | {"types": list(one.types)} for one in why.relations],
+                "clues": list(why.clues),
+                "reasons": list(why.reasons),
             }
             fields["explanation"] = {"how": why.how, "winner": asdict(why.winner), **lists}
         return fields
@@ -110,6 +119,7 @@ class Entity:
         }
         if self.topic_features is not None:
             fields["topic_features"] = dict(self.topic_features)
+            fields["topic_reasons"] = topic_reasons(self)
         return fields
 
 

@@ -1,6 +1,6 @@
 """What the page draws: concepts, the paths between them, and the neighbours of those that the user has opened."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from kbgraph.collection.browsing import Ready, browser_address, ready_query
 from kbgraph.collection.exploring import Edge, Neighbourhood, Subgraph, neighbourhoods, paths_between
@@ -26,7 +26,7 @@ def _with_neighbours(subgraph: Subgraph, opened: Sequence[Neighbourhood]) -> Sub
     return Subgraph(tuple(places), tuple(sorted(edges)))
 
 
-def drawing(graph: Graph, body: GraphBody, kbs: Collection[str] | None, browser_url: str | None) -> Drawing:
+def drawing(graph: Graph, body: GraphBody, kbs: Sequence[str] | None, browser_url: str | None) -> Drawing:
     opened = [found for id_ in body.expand for found in neighbourhoods(graph, id_, kbs, _NEIGHBOURS_PER_RELATION)]
     subgraph = _with_neighbours(paths_between(graph, body.ids, kbs), opened)
     concepts = subgraph.concepts
@@ -37,5 +37,5 @@ def drawing(graph: Graph, body: GraphBody, kbs: Collection[str] | None, browser_
         semantic_types={tui: SEMANTIC_TYPES.get(tui, tui) for one in concepts for tui in one.semantic_types},
         id_sources={id_: id_source(id_) for one in concepts for id_ in (one.id, *one.xrefs, *one.broader)},
         left_out=sum(group.total - len(group.concepts) for found in opened for group in found.neighbours),
-        browser_url=browser_address(graph, ready_query(graph, Ready.PATHS, known), browser_url),
+        browser_url=browser_address(graph, ready_query(graph, Ready.PATHS, known, kbs), browser_url),
     )

@@ -18,6 +18,7 @@ from kbgraph.outputs import json_line
 from kbgraph.runtime.batches import Text
 from kbgraph.service import schemas
 from kbgraph.service.batching import Batcher
+from kbgraph.service.corrections import corrections_table
 from kbgraph.service.drawing import drawing
 
 _HEALTH_SECONDS = 5
@@ -73,6 +74,8 @@ class Operations:
         post("/lookup")(self.lookup)
         router.get("/concepts/{id:path}", responses=_INVALID | refusals({404: "No concept has that id."}))(self.concept)
         post("/graph")(self.graph)
+        table: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}, **BODY_REFUSALS}
+        router.post("/corrections", responses=table, response_class=Response)(self.corrections)
         router.get("/knowledge-bases")(self.knowledge_bases)
         return router
 
@@ -101,6 +104,10 @@ class Operations:
     async def graph(self, body: schemas.GraphBody) -> schemas.Drawing:
         """Concepts, the paths of one or two steps between them, and a parent of each that has none."""
         return await asyncio.to_thread(drawing, self._connection.graph, body, self._kbs, self._browser_url)
+
+    async def corrections(self, body: schemas.CorrectionsBody) -> Response:
+        """Corrections of wrong links, as a table for `kbgraph load`. Nothing is stored or changed."""
+        return Response(corrections_table(body.corrections), media_type="text/csv")
 
     async def knowledge_bases(self) -> list[schemas.KnowledgeBase]:
         """The knowledge bases that texts are linked to."""

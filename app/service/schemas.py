@@ -85,6 +85,17 @@ class GraphBody(Body):
     )
 
 
+class Correction(Body):
+    words: str = Field(min_length=1, max_length=1_000, examples=["fits"])
+    right: ConceptId | None = Field(description="What the words mean; null for no concept.", examples=["MESH:D004827"])
+    wrong: list[ConceptId] = Field([], fail_fast=True, description="What they were linked to.", examples=[[]])
+    near: str = Field("", max_length=1_000, description="Words, of which the sentence needs one.", examples=["keppra"])
+
+
+class CorrectionsBody(Body):
+    corrections: list[Correction] = Field(fail_fast=True)
+
+
 class Entity(Body):
     """Offsets count code points. One entity may lie inside another."""
 
@@ -100,6 +111,7 @@ class Entity(Body):
     corrected: str | None = Field(description="The words as they were read, if any was respelled.")
     concepts: list[LinkedConcept] = Field(description="The chosen concept of each knowledge base, best first.")
     topic_features: dict[str, float] = Field({}, description="With `explain`: what moved the topic's log odds most.")
+    topic_reasons: list[str] = Field([], description="With `explain`: the same in plain sentences.")
 
 
 class TaggedText(Body):

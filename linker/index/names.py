@@ -58,9 +58,9 @@ def mismatch(bag: Bag, key: str, similarity: float) -> str | None:
     name = bag_of(key.split())
     extra = list((Counter(name) - Counter(bag)).elements())
     if similarity < SIMILARITY_THRESHOLD:
-        return f"under the threshold of {SIMILARITY_THRESHOLD}"
+        return "it has too little in common with the term"
     if len(name) > LONGEST_BAG:
-        return "too long to be matched loosely"
+        return "it is too long to be matched loosely"
     if len(name) - len(extra) < len(bag):
         return "it lacks a word of the term"
     if len(extra) > 1 or not DISPENSABLE_WORDS.issuperset(extra):

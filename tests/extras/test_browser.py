@@ -17,7 +17,9 @@ import pytest
 from playwright.sync_api import expect
 from service import ward
 
+from kbgraph.collection.forgetting import delete_documents
 from kbgraph.common.vocabulary import TYPE_HUES
+from kbgraph.connecting import connect
 from kbgraph.loader.records import Concept, Name, Relation
 
 TOKEN = "a-token-for-these-tests"
@@ -78,7 +80,7 @@ def page(chromium):
 
 def ask(page, text):
     page.get_by_role("textbox", name="Question").fill(text)
-    page.get_by_role("button", name="Link").click()
+    page.get_by_role("button", name="Link", exact=True).click()
     expect(page.locator("#result")).to_have_attribute("aria-busy", "false")
 
 
@@ -98,7 +100,13 @@ def test_a_question_is_marked_explained_and_drawn(page, address):
     expect(page.locator("mark[data-type=drug]")).to_have_text("salbutamol")
     expect(page.locator("mark.negated")).to_have_text("fever")
     page.locator("mark.corrected").click()
-    for shown in "read as bronchitis", "WARD:bronchitis", "Disease or Syndrome", "Once respelled, matches":
+    for shown in (
+        "read as bronchitis",
+        "WARD:bronchitis",
+        "Disease or Syndrome",
+        "With their spelling corrected",
+        "the topic",
+    ):
         expect(page.locator("#entity")).to_contain_text(shown)
     expect(page.locator(".linked")).to_have_count(4)
     assert sorted(map(str.strip, page.locator(".edge text").all_text_contents())) == ["is a", "is a", "medication"]
@@ -108,6 +116,7 @@ def test_a_question_is_marked_explained_and_drawn(page, address):
     page.locator(".node", has_text="Wheeze").press("Enter")
     expect(page.locator("#entity")).to_contain_text("WARD:wheeze")
     expect(page.locator(".node[aria-expanded=true]")).to_have_text(["Asthma", "Wheeze"], use_inner_text=False)
+    expect(page.get_by_role("button", name="Saved texts")).to_have_count(0)
     assert problems == []
 
 
@@ -135,7 +144,7 @@ def test_a_misspelled_topic_goes_by_its_name_and_a_denial_stays_struck_through(p
     page.goto(address)
     ask(page, "What is bronchitus?")
     expect(page.locator("#topics strong")).to_have_text("Bronchitis")
-    expect(page.locator("#entity").get_by_role("link", name="For patients")).to_have_attribute("href", ward.PAGE)
+    expect(page.locator("#topics").get_by_role("link", name="For patients")).to_have_attribute("href", ward.PAGE)
     ask(page, "I have no bronchitus. Is it asthma?")
     expect(page.locator("mark.corrected")).to_have_css("text-decoration-line", "line-through")
     hue = """types => types.map(type => {
@@ -143,6 +152,38 @@ def test_a_misspelled_topic_goes_by_its_name_and_a_denial_stays_struck_through(p
         return Number(getComputedStyle(document.body).getPropertyValue("--hue"));
     })"""
     assert page.evaluate(hue, list(TYPE_HUES)) == list(TYPE_HUES.values())
+
+
+def test_corrections_show_at_once_and_load_as_a_table(page, address, graph, tmp_path):
+    page.goto(address)
+    ask(page, "I have a cough and a fever.")
+    for entity, term, choice in ("cough", "wheeze", "Wheeze"), ("fever", None, "No concept"):
+        page.get_by_role("button", name=f"{entity}: disorder").click()
+        page.get_by_text("Wrong? Correct it").click()
+        if term:
+            page.get_by_label("Find another concept").fill(term)
+            page.keyboard.press("Enter")
+        else:
+            page.get_by_label("Only in a sentence with").fill("cough")
+        page.locator(".choices").get_by_role("button", name=choice).click()
+        expect(page.get_by_role("button", name=f"{entity}: disorder")).to_have_accessible_name(
+            re.compile("your choice")
+        )
+    expect(page.locator(".linked")).to_have_text(["Wheeze"])
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    download.value.save_as(tmp_path / "corrections.csv")
+    page.get_by_role("button", name="Undo").first.click()
+    expect(page.locator(".linked")).to_have_text(["Cough"])
+
+    with connect() as kb:
+        kb.load(tmp_path / "corrections.csv", name="corrections")
+        try:
+            documents = kb.link_many(["I have a cough and a fever.", "I have a fever."], kbs=["ward", "corrections"])
+            linked = [{concept.id for entity in one.entities for concept in entity.concepts} for one in documents]
+        finally:
+            kb.unload("corrections")
+    assert linked == [{"WARD:wheeze"}, {"WARD:fever"}]
 
 
 def test_a_wait_is_shown_and_has_an_end(page, address):
@@ -226,22 +267,38 @@ def test_a_refusal_is_shown_in_place_of_the_last_answer(page, address):
     page.goto(address)
     ask(page, ward.QUESTION)
     page.locator("#question").evaluate("box => { box.hidden = true; box.value = 'x '.repeat(1_000_001) }")
-    page.get_by_role("button", name="Link").click()
+    page.get_by_role("button", name="Link", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("over the limit")
     expect(page.locator("#result")).to_be_hidden()
 
 
-def test_the_page_asks_for_the_token(page, address, tmp_path):
-    with ward.served(tmp_path / "log", KBGRAPH_TOKEN=TOKEN) as guarded:
-        page.goto(guarded)
-        ask(page, ward.QUESTION)
-        expect(page.get_by_label("Token")).to_be_focused()
-        page.keyboard.type("it’s\n")
-        expect(page.get_by_role("alert")).to_contain_text("A token has no")
-        page.get_by_label("Token").fill(f"“{TOKEN}”")
-        page.keyboard.press("Enter")
-        expect(page.locator("#graph svg")).to_be_visible()
-        assert page.context.storage_state()["origins"] == []
+def test_with_its_token_the_page_searches_saved_texts(page, address, graph, tmp_path):
+    posts = ["Is asthma inherited? I have a cough.", "<b>My</b> bronchitis gives me a cough.", "I have no asthma."]
+    with connect() as kb:
+        kb.save(kb.link_many(posts, kbs=["ward"]), collection="page")
+    try:
+        with ward.served(tmp_path / "log", "--saved", KBGRAPH_TOKEN=TOKEN) as guarded:
+            page.goto(guarded)
+            ask(page, "Can asthma be inherited?")
+            expect(page.get_by_label("Token")).to_be_focused()
+            page.keyboard.type("it’s\n")
+            expect(page.get_by_role("alert")).to_contain_text("A token has no")
+            page.get_by_label("Token").fill(f"“{TOKEN}”")
+            page.keyboard.press("Enter")
+            expect(page.locator("#asks")).to_contain_text("who is at risk")
+            expect(page.locator("#similar li").first).to_contain_text(posts[0])
+            page.get_by_role("button", name="Saved texts that mention it").click()
+            expect(page.locator("#found .marked")).to_have_text(posts[:1])
+            page.locator("#chart").get_by_role("button", name="Cough").click()
+            expect(page.locator("#found mark")).to_have_text(["cough", "cough"])
+            page.get_by_label("Texts that mention").fill("lung disease")
+            page.get_by_label("Count denials too").check()
+            expect(page.locator("#found-title")).to_have_text("3 texts with lung disease")
+            assert sorted(page.locator("#found .marked").all_text_contents()) == sorted(posts)
+            expect(page.locator("#chart tr", has_text="Cough")).to_contain_text("2")
+            assert page.context.storage_state()["origins"] == []
+    finally:
+        delete_documents(graph, None)
 
 
 def test_a_page_of_another_origin_reads_nothing(page, address, tmp_path):

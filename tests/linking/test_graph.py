@@ -124,7 +124,7 @@ def test_lookup_explains_exact_loose_and_refused_candidates(kb):
     exact, *others = kb.lookup("asthma", limit=20)
     assert (exact.id, exact.similarity, exact.usable) == ("MESH:D001249", 1.0, True)
     assert all(not match.usable and match.score < 0.5 < exact.score for match in others)
-    assert any("TF-IDF" in match.reason for match in others)
+    assert any("shares a word" in match.reason for match in others)
     assert [match.usable for match in kb.lookup("MS", limit=3)] == [True, False, False]
 
 

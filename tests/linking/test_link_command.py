@@ -32,8 +32,15 @@ def test_jsonl_has_the_designed_fields_in_input_order(kb, command, tmp_path):
 
 def test_explain_and_lookup_name_the_match_and_its_rivals(kb, command):
     explained = command("link", "--text", "Is MS inherited?", "--explain").stdout
-    assert 'name "MS"' in explained and "beat MESH:D008946" in explained and "topic score" in explained
+    assert all(words in explained for words in ("(MESH:D009103)", "It could also be", "Taken as the topic"))
     assert "MESH:D009103" in command("lookup", "MS").stdout
+
+
+def test_an_explanation_names_the_words_that_chose_a_sense(kb):
+    document = kb.link("Last Tuesday they said that I have MS, with a heart murmur.", explain=True)
+    [why] = [entity.concepts[0].explanation for entity in document.entities if entity.text == "MS"]
+    assert why.winner.id == "MESH:D008946"
+    assert why.clues and set(why.clues) <= {"heart", "murmur"}
 
 
 @pytest.mark.parametrize(

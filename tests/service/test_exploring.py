@@ -129,6 +129,19 @@ def test_the_sample_shows_each_knowledge_base(ready):
     assert (shown["ward"], shown["annex"]) == ("Asthma", "Bronchial asthma")
 
 
+def test_a_topic_leads_to_its_questions_and_to_those_about_its_kinds(ready, saved):
+    assert [row["document"]["text"] for row in ready(Ready.QUESTIONS, "asthma")] == [
+        one.text for one in DOCUMENTS[1::-1]
+    ]
+    assert len(ready(Ready.QUESTIONS, "lung")) == 3
+    assert ready(Ready.QUESTIONS, "cough") == []
+
+
+def test_a_ready_query_keeps_to_the_knowledge_bases_asked_for(graph, saved):
+    assert {row["concept"]["kb"] for row in run(graph, ready_query(graph, Ready.SAMPLE, kbs=["annex"]))} == {"annex"}
+    assert {row["mention"] for row in run(graph, ready_query(graph, Ready.SAVED, kbs=["annex"]))} == {None}
+
+
 def test_a_load_that_is_not_in_use_is_not_shown(graph, ready, saved):
     run(
         graph,

@@ -38,9 +38,15 @@ def test_the_documented_answer_has_every_field_of_the_real_one(client):
     assert schemas.Document.model_validate_json(answer.content).model_dump(mode="json") == answer.json()
 
 
+def test_lookup_of_an_id_gives_its_concept_and_no_name_that_shares_its_prefix(kb):
+    for term in "WARD:asthma", " ward:ASTHMA ", "WARDX:1":
+        assert [match.id for match in kb.lookup(term, kbs=["ward"])] == ["WARD:asthma"]
+    assert kb.lookup("MESH:fever", kbs=["ward"]) == []
+
+
 def test_lookup_gives_candidates(client):
     [match] = client.post("/lookup", json={"term": "ASTHMA"}).json()
-    assert (match["id"], match["score"], match["usable"]) == ("WARD:asthma", 1, True)
+    assert (match["id"], match["similarity"], match["usable"]) == ("WARD:asthma", 1, True)
 
 
 def test_a_concept_comes_with_its_neighbours(client):

@@ -58,9 +58,9 @@ def loaded(graph, more=()):
 
 
 @contextmanager
-def served(log, **env):
+def served(log, *options, **env):
     """The address of a `kbgraph serve` that writes all its output to `log`."""
-    command = [Path(sysconfig.get_path("scripts"), "kbgraph"), "serve", "--port", "0", "--kb", "ward"]
+    command = [Path(sysconfig.get_path("scripts"), "kbgraph"), "serve", "--port", "0", "--kb", "ward", *options]
     with log.open("wb") as output, subprocess.Popen(command, env=os.environ | env, stdout=output, stderr=output) as run:
         try:
             while not (said := re.search(r"Serving at (\S+),", log.read_text(encoding="utf-8"))):

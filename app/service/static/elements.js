@@ -25,3 +25,9 @@ export function outward(href, text) {
 export function row(title, content) {
   return content.length ? [html("dt", {}, title), html("dd", {}, content)] : [];
 }
+
+export function button(text, onClick, attributes = {}) {
+  const element = html("button", { type: "button", ...attributes }, text);
+  element.addEventListener("click", () => onClick());
+  return element;
+}

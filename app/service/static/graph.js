@@ -6,6 +6,8 @@ import { $ } from "./elements.js";
 
 const MOST_DRAWN = 15;
 
+// The ids of the latest question, and what is drawn of them so far.
+let wanted = null;
 let shown = null;
 
 function note({ ids, drawing: { graph, left_out, browser_url } }) {
@@ -28,7 +30,7 @@ async function redraw() {
 
 async function load(view, signal) {
   const drawing = await fetchDrawing(view.ids.slice(0, MOST_DRAWN), [...view.opened], signal);
-  if (view.drawing && view.ids !== shown?.ids) return; // Another question was linked meanwhile.
+  if (view.ids !== wanted) return; // Another question was linked meanwhile.
   shown = { ...view, drawing };
   $("drawing").hidden = false;
   $("browser").hidden = !drawing.browser_url;
@@ -39,7 +41,7 @@ async function load(view, signal) {
 
 // `entityOf` gives the entity that a concept was linked from, if any. `choose` is called with a clicked concept.
 export async function showGraph(ids, entityOf, choose, signal) {
-  shown = null;
+  [wanted, shown] = [ids, null];
   $("drawing").hidden = true;
   $("graph").replaceChildren();
   if (ids.length) await load({ ids, entityOf, choose, opened: new Set() }, signal);

@@ -3,12 +3,12 @@
 import { html } from "./elements.js";
 
 export function remarks(entity) {
-  return [entity.topic && "topic", entity.negated && "negated", entity.corrected && `read as ${entity.corrected}`]
-    .filter(Boolean);
+  const { topic, negated, corrected, byUser } = entity;
+  return [topic && "topic", negated && "negated", corrected && `read as ${corrected}`, byUser && "your choice"].filter(Boolean);
 }
 
 // The button is the label after the words, so that one entity inside another makes no button inside a button.
-function label(entity) {
+function entityButton(entity) {
   const words = [entity.type, ...remarks(entity)];
   return html("button", {
     type: "button",
@@ -19,8 +19,8 @@ function label(entity) {
   });
 }
 
-// Fills `into`, and gives each entity's <mark>.
-export function markEntities(into, { text, entities }) {
+// Fills `into`, and gives each entity's <mark>. `label` gives what follows an entity's words.
+export function markEntities(into, { text, entities }, label = entityButton) {
   const letters = Array.from(text); // Offsets count code points, and JavaScript counts UTF-16 units.
   const marks = new Map();
   const open = [];

@@ -1,10 +1,13 @@
 // Sends the question and shows the answer. The question and the token are kept in this page's memory only.
 
 import { fetchFacts, keyOf, pageLink } from "./concepts.js";
+import { askedInWords } from "./asks.js";
+import { corrected, correctionView } from "./corrections.js";
 import { describeConcept, describeEntity } from "./details.js";
 import { $, html } from "./elements.js";
 import { showGraph, toggleNeighbours } from "./graph.js";
 import { markEntities } from "./marking.js";
+import { showSimilar } from "./saved.js";
 import { request, task } from "./service.js";
 
 let shown = null;
@@ -13,15 +16,19 @@ const entityOf = (concept) => shown.ranked.find((entity) => entity.concepts.some
 
 // Shows an entity or, with none, a concept of the graph.
 function choose(entity, concept) {
+  if (entity !== shown.chosen) {
+    const original = shown.linked.entities[shown.entities.indexOf(entity)];
+    $("correct").replaceChildren(entity ? correctionView(shown.linked, original) : "");
+  }
   shown.chosen = entity;
   for (const [other, mark] of shown.marks) mark.lastChild.setAttribute("aria-pressed", other === entity);
-  $("entity").replaceChildren(...(entity ? describeEntity(entity) : describeConcept(concept)));
+  $("about").replaceChildren(...(entity ? describeEntity(entity) : describeConcept(concept)));
 }
 
 const reveal = task(async (signal, entity) => {
   choose(entity);
   $("status").textContent = `${entity.text}: ${entity.concepts.map((concept) => concept.name).join("; ") || "no concept"}`;
-  $("entity").firstChild.scrollIntoView({ block: "nearest" });
+  $("about").firstChild.scrollIntoView({ block: "nearest" });
   await fetchFacts(entity.concepts, signal);
   if (shown.chosen === entity) choose(entity);
 });
@@ -42,9 +49,11 @@ function showTopics(entities) {
   $("status").textContent = `Entities: ${entities.length}. Topic: ${[...topics.keys()].join("; ") || "none"}.`;
 }
 
-function showDocument(linked) {
-  const ranked = [...linked.entities].sort((a, b) => b.topic - a.topic || b.topic_score - a.topic_score);
-  shown = { ranked, marks: markEntities($("marked"), linked) };
+// `place` is that of the entity to show first. By default it is the topic.
+async function showDocument(linked, signal, place) {
+  const entities = linked.entities.map((entity) => corrected(linked, entity));
+  const ranked = entities.toSorted((a, b) => b.topic - a.topic || b.topic_score - a.topic_score);
+  shown = { linked, entities, ranked, marks: markEntities($("marked"), { text: linked.text, entities }) };
   for (const [entity, mark] of shown.marks) {
     mark.addEventListener("click", (event) => {
       event.stopPropagation();
@@ -52,10 +61,19 @@ function showDocument(linked) {
     });
   }
   showTopics(ranked);
+  $("asking").hidden = !linked.asks.length;
+  $("asks").textContent = askedInWords(linked.asks);
   $("result").hidden = false;
   $("entity").hidden = !ranked.length;
-  if (ranked.length) choose(ranked[0]);
+  if (ranked.length) choose(entities[place] ?? ranked[0]);
+  const ids = new Set(ranked.flatMap((entity) => entity.concepts.map((concept) => concept.id)));
+  await showGraph([...ids], entityOf, explore, signal);
+  if (shown.chosen) choose(shown.chosen);
 }
+
+const showCorrected = task(async (signal) => {
+  if (!$("result").hidden) await showDocument(shown.linked, signal, shown.entities.indexOf(shown.chosen));
+});
 
 const link = task(async (signal) => {
   const text = $("question").value;
@@ -64,10 +82,7 @@ const link = task(async (signal) => {
   try {
     if (!text.trim()) throw new Error("Type a question first, or try an example.");
     linked = await request("link", { text, explain: true }, signal);
-    showDocument(linked);
-    const ids = new Set(shown.ranked.flatMap((entity) => entity.concepts.map((concept) => concept.id)));
-    await showGraph([...ids], entityOf, explore, signal);
-    if (shown.chosen) choose(shown.chosen);
+    await Promise.all([showDocument(linked, signal), showSimilar(text, signal)]);
   } finally {
     if (!signal.aborted) {
       $("result").hidden = !linked; // An earlier answer must not pass for this question's.
@@ -96,7 +111,12 @@ $("question").addEventListener("input", () => {
   typed = $("question").value;
   $("own").hidden = true;
 });
+$("corrections").addEventListener("corrected", () => showCorrected());
 $("own").addEventListener("click", () => askInstead(typed));
 for (const example of $("examples").querySelectorAll("[data-text]")) {
   example.addEventListener("click", () => askInstead(example.dataset.text));
 }
+$("sign-in").addEventListener("submit", (event) => {
+  event.preventDefault();
+  $($("linking").hidden ? "search" : "ask").requestSubmit();
+});

@@ -20,7 +20,7 @@ function headers() {
 }
 
 async function send(path, body, signal) {
-  const options = { headers: headers(), ...(body && { method: "POST", body: JSON.stringify(body) }) };
+  const options = { method: "POST", headers: headers(), body: JSON.stringify(body) };
   const late = new AbortController();
   const say = (message) => waiting.set(late, message) && showProgress();
   const timers = [
@@ -46,7 +46,6 @@ function cause({ status, text }) {
   return (text.startsWith("{") && JSON.parse(text).detail) || `The service answered ${status}.`;
 }
 
-// With a `body` it is a POST, and without one a GET.
 export async function requestText(path, body, signal) {
   const answer = await send(path, body, signal);
   $("sign-in").hidden = answer.status !== 401;

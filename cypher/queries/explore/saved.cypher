@@ -1,5 +1,4 @@
 // Saved documents and the concepts that they mention.
-MATCH (kb:KnowledgeBase:Kbgraph) WITH collect('Concept_' + kb.load) AS loads
-MATCH (document:KbgraphDocument) WITH loads, document LIMIT 25
-OPTIONAL MATCH mention = (document)-[:MENTIONS]->(concept) WHERE any(label IN labels(concept) WHERE label IN loads)
+MATCH (document:KbgraphDocument) WITH document LIMIT 25
+OPTIONAL MATCH mention = (document)-[:MENTIONS]->(:Concept_LOADS)
 RETURN document, mention
