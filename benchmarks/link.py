@@ -17,6 +17,8 @@ import sys
 import sysconfig
 import tempfile
 import time
+from contextlib import contextmanager, suppress
+from itertools import compress
 from pathlib import Path
 
 import psutil
@@ -25,6 +27,7 @@ from link_data import enlarged_records, recombined, write_texts, write_vocabular
 
 import kbgraph
 from kbgraph.classifier.corpora import read_corpus
+from kbgraph.classifier.corpora.tasks import Part
 from kbgraph.classifier.evaluation.cross_validation import cross_validate
 from kbgraph.classifier.evaluation.topic_scores import score_topics
 from kbgraph.cypher.server.local import LocalServer
@@ -69,6 +72,22 @@ class Bench:
     def side_by_side(self, work):
         return self.medians({name: lambda name=name: self.run(name, work, self.questions) for name in SYSTEMS})
 
+    @contextmanager
+    def one_core(self):
+        """The contenders inherit this process's core."""
+        cores = os.sched_getaffinity(0)
+
+        def pin(chosen):
+            for thread in (0, *(one.id for one in psutil.Process(self.server.running().pid).threads())):
+                with suppress(ProcessLookupError):
+                    os.sched_setaffinity(thread, chosen)
+
+        pin({min(cores)})
+        try:
+            yield
+        finally:
+            pin(cores)
+
     def first_run(self):
         elapsed = seconds(KBGRAPH, "link", "--text", QUESTION)
         os.environ["BENCHMARK_SERVER"] = str(self.server.running().pid)
@@ -78,7 +97,9 @@ class Bench:
         return psutil.Process(self.server.running().pid).memory_info().rss >> 20
 
     def link_many(self):
-        figures = self.side_by_side("throughput")
+        """On one core, which kbgraph shares with its Neo4j."""
+        with self.one_core():
+            figures = self.side_by_side("throughput")
         self.rates = {name: figures[name]["rate"] for name in SYSTEMS}
         return figures | {"neo4j_mib": self.server_memory()}
 
@@ -117,7 +138,7 @@ class Bench:
         }
 
     def chart(self):
-        """kbgraph's accuracy is cross-validated. The peers learn nothing, so they are scored on all questions."""
+        """kbgraph's accuracy is cross-validated. All are scored on the held-out half."""
         examples = read_corpus(self.options.corpora / "gard").examples
         texts = [example.text for example in examples]
         path = write_texts(self.folder / "gard.jsonl", texts)
@@ -125,7 +146,9 @@ class Bench:
         with kbgraph.connect() as kb:
             folds = cross_validate(kb.evidence(texts, kbs=["starter"]), examples, len(examples), 10)
         topics["kbgraph"] = [prediction.spans for prediction in folds]
-        scores = {name: score_topics(examples, topics[name], partial=False).f1 for name in SYSTEMS}
+        held_out = [one.is_in(Part.HELD_OUT) for one in examples]
+        scored = list(compress(examples, held_out))
+        scores = {name: score_topics(scored, list(compress(topics[name], held_out)), partial=False).f1 for name in SYSTEMS}
         if not self.rates:
             self.link_many()
         draw_chart(self.rates, scores, self.options.chart)

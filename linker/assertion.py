@@ -16,6 +16,7 @@ from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.mentions.batch import TextBatch
 from kbgraph.linker.text.context import MENTION_THRESHOLD, Inputs, windows
 from kbgraph.linker.text.english import word_hashes
+from kbgraph.linker.text.words import Is
 
 SHIPPED_ASSERTIONS = Path(__file__).parent / "models" / "assertions.npz"
 
@@ -64,6 +65,9 @@ class LearnedAssertions:
     def __call__(self, batch: TextBatch, entities: Entities) -> Assertions:
         context, tokens = batch.context, batch.tokens
         types = np.where(context.inside >= MENTION_THRESHOLD, context.types.argmax(axis=1), -1)
+        # The letters of "HER2" are no pronoun.
+        in_code = batch.words.first[~batch.closes & ((batch.flags & Is.LETTERS) > 0)]
+        types[in_code] = np.where(types[in_code] < 0, _TYPE_ROWS["other"], types[in_code])
         positions, entity = expand_ranges(entities.first, entities.stop)
         types[positions] = np.array([_TYPE_ROWS[links[0].concept.type] for links in entities.links], np.intp)[entity]
         outputs = self._network.outputs(*masked_inputs(context.inputs, types), windows(tokens))

@@ -29,6 +29,7 @@ from kbgraph.linker.text.analysis import Analysis
 
 _SETTLED = 1.0  # log odds from which a candidate counts as one of its text's concepts
 _AMBIGUOUS = "ambiguous"  # an intercept for the rows whose relations count, so that no weight has to stand in for one
+_TIE_BREAK = 0.02  # the least weight, in log odds: any relation still decides between equals
 _STIFFNESS = 5.0  # the L2 penalty that holds each weight near its earlier value where there is little data
 
 
@@ -136,7 +137,7 @@ def calibrated(
 
     slope, bias, *fitted = minimize(loss, earlier, jac=True, method="L-BFGS-B").x.tolist()
     fitted[3:] = [fitted[0] + difference for difference in fitted[3:]]
-    learned = {kind: round(max(weight, 0), 3) for kind, weight in zip(kinds, fitted, strict=True) if kind != _AMBIGUOUS}
+    learned = {kind: round(max(weight, _TIE_BREAK), 3) for kind, weight in zip(kinds, fitted, strict=True) if kind != _AMBIGUOUS}
     return replace(ranker, slope=round(slope, 4), bias=round(bias, 4), relation_weights=learned)
 
 

@@ -1,6 +1,7 @@
 """Candidates by meaning, for the spans in which the context model sees a problem told in a person's own words."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -68,28 +69,27 @@ def _close(cosines: Floats, nearest: Floats) -> tuple[Ints, Ints]:
 class Descriptions:
     """Compares a span with the prototypes of the concepts that the model has examples of, and with all other names.
 
-    A prototype stands for its concept by name, so it serves any knowledge base that has the name.
+    Each such concept has a few prototypes, and is stored by its name, so it serves any knowledge base that has the name.
     """
 
     def __init__(self, model: ContextModel) -> None:
         self._vectors = model.vectors
         self._keys: list[str] = model.arrays["prototype_keys"].tobytes().decode().split("\n")
-        self._prototypes: Matrix = model.arrays["prototypes"].astype(np.float32).T.copy()
+        self._prototypes: Matrix = model.arrays["prototypes"].astype(np.float32).transpose(0, 2, 1)
 
     def _spans(self, batch: TextBatch, lexicon: Lexicon) -> tuple[Ints, Ints]:
         first, stop, _ = likely_spans(batch, _SPAN_THRESHOLD)
         words, types = batch.words, batch.context.types
         describable = sum(types[words.first, column] for column in _DESCRIBABLE)
         kept = range_sums(describable - _TYPE_THRESHOLD * batch.inside, first, stop) > 0
-        specific = prefix_sums(~is_generic(words.hashes))
-        # A name with a technical word in it means what it says.
+        # A name of several words, or with a technical word in it, means what it says.
         technical = prefix_sums((batch.english["listed"] & Listed.EVERYDAY) == 0)
         named = lexicon.holds(run_hashes(words.hashes, first, stop), Entry.MEDICAL_NAME)
-        kept &= (specific[stop] > specific[first]) & ~(named & (technical[stop] > technical[first]))
+        kept &= ~(named & ((technical[stop] > technical[first]) | (stop - first > 1)))
         # The pieces of an abbreviation, or of a word that nobody knows, say nothing of what it means.
-        is_word = (batch.english["frequency"] > 0) | lexicon.knows(words.hashes)
+        is_word = ((batch.english["listed"] & Listed.SPELLED) > 0) | lexicon.knows(words.hashes)
         is_word &= (batch.tokens.widths[words.first] > _SHORT_WORD) | ((batch.english["listed"] & Listed.EVERYDAY) > 0)
-        meaningful = prefix_sums(is_word & ((batch.flags & Is.FUNCTION) == 0))
+        meaningful = prefix_sums(is_word & ~is_generic(words.hashes) & ((batch.flags & Is.FUNCTION) == 0))
         kept &= meaningful[stop] > meaningful[first]
         return first[kept], stop[kept]
 
@@ -98,7 +98,7 @@ class Descriptions:
         if not len(first):
             return
         meanings = self._vectors.phrase_meanings(batch.words.run_keys(first, stop))
-        products = meanings @ self._prototypes
+        products = reduce(np.maximum, (meanings @ one for one in self._prototypes))
         prototypes = _best(products, _PROTOTYPES)
         cosines = np.take_along_axis(products, prototypes, axis=1).astype(np.float64) / UNIT**2
         nearest = cosines[:, :1]

@@ -13,6 +13,9 @@ from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints
 from kbgraph.linker.mentions.batch import TextBatch
 
 
+_TELLING_CLUES = 2.0  # in log odds, about what one listed clue word gives
+
+
 @dataclass(frozen=True, slots=True)
 class Proposals:
     """One source's suggestions: that the words from `first` up to `stop` mean what the name with each key means.
@@ -63,10 +66,11 @@ class CandidateTable:
         """The names that have other senses, or that are one word and not their concept's own label.
 
         The graph's relations count for these alone. Related problems are often told side by side, so a relation says
-        little about a match by meaning.
+        little about a match by meaning. Where clue words point to a sense, a relation would only say the same again.
         """
         loose = np.array([sense.kind != "preferred" for sense in self.senses], np.bool_) & (self.stop - self.first == 1)
-        return self.is_name & (self.feature("sense") + np.bincount(self.span, self.is_name)[self.span] + loose > 1)
+        has_rivals = self.feature("sense") + np.bincount(self.span, self.is_name)[self.span] + loose > 1
+        return self.is_name & has_rivals & (self.feature("sense clues") < _TELLING_CLUES)
 
     def feature(self, name: str) -> Floats:
         """Zeros, if no source gave it."""

@@ -10,6 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from context_model.data import ASSERTIONS, Labelled, TrainingData
 from context_model.sequence_training import Recipe, fit_network
+from context_model.written import sentence
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.linker.assertion import masked_inputs
 from kbgraph.linker.learning.model_file import Arrays
@@ -17,6 +18,7 @@ from kbgraph.linker.text.context import MENTION_THRESHOLD, ContextModel, windows
 from kbgraph.linker.text.tokens import tokenize
 
 _RECIPE = Recipe(3, width=64, epochs=14, tuned_uses=6, word_dropout=0.05)
+_LISTS = 400
 _MISSED = 0.06  # the share of the labelled mentions that are left as the context model saw them
 
 
@@ -38,10 +40,20 @@ def _augmented(texts: Sequence[Labelled], chance: random.Random) -> Iterator[Lab
             yield replace(one, example=replace(example, text=f"{before.text} {example.text}", marks=marks))
 
 
+def _lists(texts: Sequence[Labelled], chance: random.Random) -> Iterator[Labelled]:
+    """Bare lists of problems. Nearly all the written lists follow a denial, and the commas must not come to mean one."""
+    names = [one.example.text[mark.start : mark.end] for one in texts for mark in one.example.marks if mark.label == "disorder"]
+    names = [name for name in names if name.isalpha()]
+    for _ in range(_LISTS):
+        items = ", ".join(f"[{name}]" for name in chance.sample(names, chance.randint(1, 4)))
+        ending = chance.choice(["", ".", ", etc.", " and more", "...", f" and [{chance.choice(names)}]."])
+        yield Labelled(sentence(items + ending), ASSERTIONS, 0)
+
+
 def train_assertions(data: TrainingData, model: ContextModel) -> Arrays:
     chance = random.Random(0)
     texts = [one for one in data.texts if any(one.origin.assertions) and one.example.marks]
-    texts += list(_augmented(texts, chance))
+    texts += [*_augmented(texts, chance), *_lists(texts, chance)]
     tokens = tokenize([one.example.text for one in texts])
     context = model.read(tokens, {})
     guessed = context.types.argmax(axis=1)

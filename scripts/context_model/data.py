@@ -198,6 +198,7 @@ def training_data(corpora: Path, vocabulary: Vocabulary) -> TrainingData:
         for concept in described
         if (id_ := vocabulary.named(concept.name))
         for text in concept.phrases
+        if " " not in text or vocabulary.named(text) in (None, id_)  # a narrower concept keeps its own name
     ]
     texts = [_identified(one, vocabulary) for one in texts]
     return TrainingData(vocabulary, texts, phrases, senses)

@@ -14,13 +14,14 @@ from kbgraph.linker.index.meanings import DESCRIBABLE_TYPES, is_describable
 from kbgraph.linker.learning.arrays import prefix_sums
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.text.english import word_hashes
-from kbgraph.linker.text.vectors import WordPieces, normalised, word_pairs
+from kbgraph.linker.text.vectors import WordVectors, WordPieces, normalised, word_pairs
 
 _STEPS, _BATCH = 350, 512
 _SHARPNESS = 14  # the inverse temperature of the contrastive losses
 _LEARNING_RATE, _DROPOUT = 0.012, 0.12
 _TEACHER_WEIGHT = 4.0  # keeps the words that no example has where the teacher put them
 _NAMES_IN_A_PROTOTYPE = 6
+_PROTOTYPES, _MEAN_WEIGHT = 4, 3  # for each concept; each also counts the mean as this many phrases
 
 
 def _told(data: TrainingData) -> tuple[dict[str, set[str]], set[str]]:
@@ -37,6 +38,20 @@ def _told(data: TrainingData) -> tuple[dict[str, set[str]], set[str]]:
     return told, lay
 
 
+def _members(data: TrainingData) -> tuple[dict[str, list[str]], set[str]]:
+    """The keys of each concept's names and wordings, and the concepts that patients wrote about."""
+    vocabulary = data.vocabulary
+    told, lay = _told(data)
+    members: dict[str, list[str]] = {}
+    for id_, type_ in vocabulary.types.items():
+        keys = [name_key(name.text) for name in vocabulary.names[id_] if name.kind != "related"]
+        keys = list(dict.fromkeys(key for key in keys if is_describable(key, [type_])))
+        found = sorted({*told.get(id_, ()), *(keys[:_NAMES_IN_A_PROTOTYPE] if id_ in lay else keys)} - {""})
+        if len(found) > 1:
+            members[id_] = found
+    return members, lay
+
+
 def _pairs_of(keys: list[str]) -> list[list[int]]:
     words = [key.split() for key in keys]
     bounds = prefix_sums(np.array(list(map(len, words))))
@@ -47,15 +62,8 @@ def _pairs_of(keys: list[str]) -> list[list[int]]:
 def train_meanings(data: TrainingData, distilled: Distilled) -> Arrays:
     """Two losses pull a phrase to its concept: against the prototypes, and against the other phrases of its batch."""
     torch.manual_seed(0)
-    chance, vocabulary = np.random.default_rng(0), data.vocabulary
-    told, lay = _told(data)
-    members: dict[str, list[str]] = {}
-    for id_, type_ in vocabulary.types.items():
-        keys = [name_key(name.text) for name in vocabulary.names[id_] if name.kind != "related"]
-        keys = list(dict.fromkeys(key for key in keys if is_describable(key, [type_])))
-        found = sorted({*told.get(id_, ()), *(keys[:_NAMES_IN_A_PROTOTYPE] if id_ in lay else keys)} - {""})
-        if len(found) > 1:
-            members[id_] = found
+    chance = np.random.default_rng(0)
+    members, lay = _members(data)
     concepts = sorted(members, key=lambda id_: (id_ not in lay, id_))
     described = sum(id_ in lay for id_ in concepts)
     keys = [key for id_ in concepts for key in members[id_]]
@@ -76,7 +84,7 @@ def train_meanings(data: TrainingData, distilled: Distilled) -> Arrays:
 
     optimiser = torch.optim.SparseAdam([table])
     weights = np.where(
-        np.arange(len(concepts)) < described, sizes**0.5 * 6, [3 if id_ in told else 1 for id_ in concepts]
+        np.arange(len(concepts)) < described, sizes**0.5 * 6, 1
     )
     for step in range(_STEPS):
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - step / _STEPS)
@@ -103,6 +111,19 @@ def train_meanings(data: TrainingData, distilled: Distilled) -> Arrays:
         "meaning_vectors": vectors[: len(distilled.pieces)],
         "pair_hashes": np.array(pair_hashes, np.uint64),
         "pair_vectors": vectors[len(distilled.pieces) :],
-        "prototypes": normalised(centroids().numpy()).astype(np.int8),
-        "prototype_keys": joined(vocabulary.key(id_) for id_ in concepts[:described]),
     }
+
+
+def build_prototypes(data: TrainingData, vectors: WordVectors) -> Arrays:
+    """Several for each described concept, by k-means. One mean would lie far from all the ways to tell a common problem."""
+    members, lay = _members(data)
+    concepts, found = sorted(lay & members.keys()), []
+    for id_ in concepts:
+        phrases = vectors.phrase_meanings(members[id_])
+        mean = normalised(phrases.sum(axis=0, keepdims=True))
+        centres = phrases[np.arange(_PROTOTYPES) * len(phrases) // _PROTOTYPES]
+        for _ in range(5):
+            nearest = (phrases @ centres.T).argmax(axis=1) == np.arange(_PROTOTYPES)[:, None]
+            centres = normalised(nearest @ phrases + _MEAN_WEIGHT * mean)
+        found.append(centres)
+    return {"prototypes": np.stack(found, axis=1).astype(np.int8), "prototype_keys": joined(map(data.vocabulary.key, concepts))}

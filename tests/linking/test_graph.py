@@ -20,18 +20,18 @@ def test_triples_give_one_name_two_meanings(kb, load, concepts):
         "triples",
         [
             *concept("x:illness", "Zorb"),
-            *concept("x:medicine", "Zorb", "drug"),
+            *concept("x:allergy", "Zorb"),
             *concept("x:band", "Zorb", None),
             *concept("x:cough", "cough"),
             *concept("x:aspirin", "aspirin", "drug"),
             *concept("x:record", "Quiet Harbour", None),
             Relation("x:illness", "SYMPTOM", "x:cough"),
-            Relation("x:aspirin", "INTERACTS_WITH", "x:medicine"),
+            Relation("x:aspirin", "CAUSES", "x:allergy"),
             Relation("x:record", "ARTIST", "x:band"),
         ],
     )
     assert concepts("Zorb and a cough", ["triples"])["Zorb"] == "x:illness"
-    assert concepts("Zorb and an aspirin", ["triples"])["Zorb"] == "x:medicine"
+    assert concepts("Zorb and an aspirin", ["triples"])["Zorb"] == "x:allergy"
     assert concepts("Zorb made Quiet Harbour", ["triples"]) == {}
 
     why = kb.link("Zorb and an aspirin", kbs=["triples"], explain=True).entities[0].concepts[0].explanation
@@ -45,7 +45,7 @@ def test_semantic_types_give_one_name_two_meanings(load, concepts):
         "types",
         [
             *concept("x:illness", "Zorb", "disorder", "T047"),
-            *concept("x:organ", "Zorb", "anatomy", "T023"),
+            *concept("x:organ", "Zorb", "disorder", "T023"),
             *concept("x:aspirin", "aspirin", "drug", "T121"),
             *concept("x:elbow", "elbow", "anatomy", "T029"),
         ],
