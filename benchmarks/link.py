@@ -148,7 +148,9 @@ class Bench:
         topics["kbgraph"] = [prediction.spans for prediction in folds]
         held_out = [one.is_in(Part.HELD_OUT) for one in examples]
         scored = list(compress(examples, held_out))
-        scores = {name: score_topics(scored, list(compress(topics[name], held_out)), partial=False).f1 for name in SYSTEMS}
+        scores = {
+            name: score_topics(scored, list(compress(topics[name], held_out)), partial=False).f1 for name in SYSTEMS
+        }
         if not self.rates:
             self.link_many()
         draw_chart(self.rates, scores, self.options.chart)

@@ -18,6 +18,8 @@ def draw_chart(rates, scores, path):
         )
     axes.set(xlim=(0, 1.3 * max(rates.values())), ylim=(min(scores.values()) - 12, 100))
     axes.set(xlabel="Unedited questions a second on one core, Neo4j included", ylabel="Topic F1 on GARD, held out")
-    axes.set_title("A peer has no topics, so its first disorder stands for one", fontsize=9, color="#6e7781", loc="left")
+    axes.set_title(
+        "A peer has no topics, so its first disorder stands for one", fontsize=9, color="#6e7781", loc="left"
+    )
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=120)

@@ -137,7 +137,11 @@ def calibrated(
 
     slope, bias, *fitted = minimize(loss, earlier, jac=True, method="L-BFGS-B").x.tolist()
     fitted[3:] = [fitted[0] + difference for difference in fitted[3:]]
-    learned = {kind: round(max(weight, _TIE_BREAK), 3) for kind, weight in zip(kinds, fitted, strict=True) if kind != _AMBIGUOUS}
+    learned = {
+        kind: round(max(weight, _TIE_BREAK), 3)
+        for kind, weight in zip(kinds, fitted, strict=True)
+        if kind != _AMBIGUOUS
+    }
     return replace(ranker, slope=round(slope, 4), bias=round(bias, 4), relation_weights=learned)
 
 

@@ -1,7 +1,6 @@
 """Candidates by meaning, for the spans in which the context model sees a problem told in a person's own words."""
 
 from collections.abc import Iterator
-from functools import reduce
 
 import numpy as np
 
@@ -19,12 +18,12 @@ from kbgraph.linker.text.vectors import UNIT
 from kbgraph.linker.text.words import Is
 
 _LONGEST_SPAN = 10  # words
-_SPAN_THRESHOLD = 0.03  # the probability from which a span is looked up; the ranker is stricter
+_SPAN_THRESHOLD = 0.06  # the probability from which a span is looked up; the ranker is stricter
 _TYPE_THRESHOLD = 0.3  # the share of a span's probability that must go to the types that people describe
 _COSINE_THRESHOLD = 0.45  # under this, a nearest concept is hardly ever the right one
 _COSINE_MARGIN = 0.1  # nor is one that is this much further off than the nearest; between names, half as much
 _SHORT_WORD = 4  # letters
-_PROTOTYPES = 3  # the most described concepts that a span is given
+_CONCEPTS = 3  # the most described concepts that a span is given
 _DESCRIBABLE = [ENTITY_TYPES.index(type_) for type_ in DESCRIBABLE_TYPES]
 
 
@@ -69,13 +68,13 @@ def _close(cosines: Floats, nearest: Floats) -> tuple[Ints, Ints]:
 class Descriptions:
     """Compares a span with the prototypes of the concepts that the model has examples of, and with all other names.
 
-    Each such concept has a few prototypes, and is stored by its name, so it serves any knowledge base that has the name.
+    Each such concept has a few prototypes. It is stored by its name, and serves any knowledge base with that name.
     """
 
     def __init__(self, model: ContextModel) -> None:
         self._vectors = model.vectors
         self._keys: list[str] = model.arrays["prototype_keys"].tobytes().decode().split("\n")
-        self._prototypes: Matrix = model.arrays["prototypes"].astype(np.float32).transpose(0, 2, 1)
+        self._prototypes: Matrix = model.arrays["prototypes"].astype(np.float32).transpose(0, 2, 1).copy()
 
     def _spans(self, batch: TextBatch, lexicon: Lexicon) -> tuple[Ints, Ints]:
         first, stop, _ = likely_spans(batch, _SPAN_THRESHOLD)
@@ -97,17 +96,21 @@ class Descriptions:
         first, stop = self._spans(batch, lexicon)
         if not len(first):
             return
-        meanings = self._vectors.phrase_meanings(batch.words.run_keys(first, stop))
-        products = reduce(np.maximum, (meanings @ one for one in self._prototypes))
-        prototypes = _best(products, _PROTOTYPES)
-        cosines = np.take_along_axis(products, prototypes, axis=1).astype(np.float64) / UNIT**2
+        phrases: dict[str, int] = {}
+        phrase = np.array([phrases.setdefault(key, len(phrases)) for key in batch.words.run_keys(first, stop)])
+        meanings = self._vectors.phrase_meanings(list(phrases))
+        products = meanings @ self._prototypes[0]
+        for others in self._prototypes[1:]:
+            np.maximum(products, meanings @ others, out=products)
+        prototypes = _best(products, _CONCEPTS)
+        cosines = (np.take_along_axis(products, prototypes, axis=1).astype(np.float64) / UNIT**2)[phrase]
         nearest = cosines[:, :1]
         rows, columns = _close(cosines, nearest)
-        keys = [self._keys[row] for row in prototypes[rows, columns].tolist()]
+        keys = [self._keys[row] for row in prototypes[phrase[rows], columns].tolist()]
         features = {"prototype cosine": cosines[rows, columns], "second prototype cosine": cosines[rows, 1].clip(0)}
         yield Proposals("meaning", first[rows], stop[rows], keys, features)
         for index in lexicon.indexes:
-            names, cosines = index.meanings.nearest(meanings)
+            names, cosines = (found[phrase] for found in index.meanings.nearest(meanings))
             rows, columns = _close(
                 cosines, np.maximum(nearest, cosines.max(axis=1, keepdims=True) + _COSINE_MARGIN / 2)
             )

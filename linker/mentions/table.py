@@ -12,7 +12,6 @@ from kbgraph.linker.index.lexicon import Lexicon
 from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints
 from kbgraph.linker.mentions.batch import TextBatch
 
-
 _TELLING_CLUES = 2.0  # in log odds, about what one listed clue word gives
 
 

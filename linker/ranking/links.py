@@ -27,6 +27,7 @@ LINK_THRESHOLD = 0.4
 THRESHOLD_LOG_ODDS = math.log(LINK_THRESHOLD / (1 - LINK_THRESHOLD))
 _UNLIKELY_EDGES = 0.02  # the least probability that a span is given, as the context model can be sure and wrong
 _NAME_BONUS = 1.5  # in log odds, for a span that is exactly a name
+_GUESS_POINTS = 40  # a match by meaning alone must be likelier right than wrong, as a wrong disease is the worst result
 _SUREST = 0.999  # only a user's own term scores 1
 
 
@@ -142,7 +143,7 @@ def rank(
     log_odds = np.where(medical, ranker.log_odds(table, batch), THRESHOLD_LOG_ODDS)
     log_odds = with_own_terms(log_odds, table, batch, lexicon)
     gains = np.rint(POINTS * (log_odds - THRESHOLD_LOG_ODDS)).astype(np.intp)
-    viable = gains > np.where(table.is_ambiguous, -MARGIN, 0)
+    viable = gains > np.where(table.is_ambiguous, -MARGIN, _GUESS_POINTS * (table.feature("meaning") > table.is_name))
     viable[viable] = _is_best_span(batch, table, np.flatnonzero(viable), log_odds)
     viable &= medical | (np.bincount(table.span, viable & medical)[table.span] > 0)
     texts = batch.words.by_text.ids[table.first]

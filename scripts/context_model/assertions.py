@@ -41,8 +41,13 @@ def _augmented(texts: Sequence[Labelled], chance: random.Random) -> Iterator[Lab
 
 
 def _lists(texts: Sequence[Labelled], chance: random.Random) -> Iterator[Labelled]:
-    """Bare lists of problems. Nearly all the written lists follow a denial, and the commas must not come to mean one."""
-    names = [one.example.text[mark.start : mark.end] for one in texts for mark in one.example.marks if mark.label == "disorder"]
+    """Bare lists of problems. Most written lists follow a denial, and commas must not come to mean one."""
+    names = [
+        one.example.text[mark.start : mark.end]
+        for one in texts
+        for mark in one.example.marks
+        if mark.label == "disorder"
+    ]
     names = [name for name in names if name.isalpha()]
     for _ in range(_LISTS):
         items = ", ".join(f"[{name}]" for name in chance.sample(names, chance.randint(1, 4)))

@@ -14,7 +14,7 @@ from kbgraph.linker.index.meanings import DESCRIBABLE_TYPES, is_describable
 from kbgraph.linker.learning.arrays import prefix_sums
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.text.english import word_hashes
-from kbgraph.linker.text.vectors import WordVectors, WordPieces, normalised, word_pairs
+from kbgraph.linker.text.vectors import WordPieces, WordVectors, normalised, word_pairs
 
 _STEPS, _BATCH = 350, 512
 _SHARPNESS = 14  # the inverse temperature of the contrastive losses
@@ -83,9 +83,7 @@ def train_meanings(data: TrainingData, distilled: Distilled) -> Arrays:
         return normalize(torch.zeros(described, WIDTH).index_add_(0, owner[: len(vectors)], vectors))
 
     optimiser = torch.optim.SparseAdam([table])
-    weights = np.where(
-        np.arange(len(concepts)) < described, sizes**0.5 * 6, 1
-    )
+    weights = np.where(np.arange(len(concepts)) < described, sizes**0.5 * 6, 1)
     for step in range(_STEPS):
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - step / _STEPS)
         if step % 20 == 0:
@@ -115,7 +113,7 @@ def train_meanings(data: TrainingData, distilled: Distilled) -> Arrays:
 
 
 def build_prototypes(data: TrainingData, vectors: WordVectors) -> Arrays:
-    """Several for each described concept, by k-means. One mean would lie far from all the ways to tell a common problem."""
+    """Several for each described concept, by k-means. A common problem's one mean is far from all its wordings."""
     members, lay = _members(data)
     concepts, found = sorted(lay & members.keys()), []
     for id_ in concepts:
@@ -126,4 +124,7 @@ def build_prototypes(data: TrainingData, vectors: WordVectors) -> Arrays:
             nearest = (phrases @ centres.T).argmax(axis=1) == np.arange(_PROTOTYPES)[:, None]
             centres = normalised(nearest @ phrases + _MEAN_WEIGHT * mean)
         found.append(centres)
-    return {"prototypes": np.stack(found, axis=1).astype(np.int8), "prototype_keys": joined(map(data.vocabulary.key, concepts))}
+    return {
+        "prototypes": np.stack(found, axis=1).astype(np.int8),
+        "prototype_keys": joined(map(data.vocabulary.key, concepts)),
+    }
