@@ -17,10 +17,12 @@ def _colours(hue: int, saturation: float = 0.62) -> dict[str, str]:
 
 def style_command() -> str:
     """A line to run in Browser. Of two rules that fit a node, the later wins."""
-    text = {"font-size": "12px", "text-color-internal": _INK, "text-color-external": _INK}
+    ink = {"text-color-internal": _INK, "text-color-external": _INK}
+    line = {"color": "#a5abb6", "shaft-width": "1px", "padding": "3px"}
     rules = {
-        "node": {"diameter": "50px", "border-width": "2px", **_colours(215, 0.1), **text},
-        "relationship": {"caption": "<type>", "color": "#a5abb6", "shaft-width": "1px", "padding": "3px", **text},
+        "node": {"diameter": "50px", "border-width": "2px", "font-size": "12px", **_colours(215, 0.1), **ink},
+        # Browser leaves little room between nodes, and cuts a relation's name that is any larger.
+        "relationship": {"caption": "<type>", "font-size": "8px", **line, **ink},
         "node.Kbgraph": {"caption": "{name}", "diameter": "120px", **_colours(215, 0.1)},
         "node.Name": {"caption": "{key}", "diameter": "80px", "font-size": "10px", "color": "#ffffff"},
         "node.KbgraphDocument": {"caption": "{text}", "font-size": "10px", **_colours(48, 1)},

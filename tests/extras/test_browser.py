@@ -330,6 +330,7 @@ def test_neo4j_browser_draws_what_browse_opens(page, address, graph, kbgraph):
     page.get_by_test_id("password").fill(graph.password_file.read_text(encoding="utf-8").strip())
     page.get_by_test_id("connect").click()
     expect(page.get_by_text("Getting started with Neo4j Browser")).to_be_visible()
+    expect(page.get_by_text("node.Kbgraph {")).to_be_visible()
     page.get_by_test_id("editor-Run").click()
     expect(page.locator("g.node")).to_have_count(4)
     assert {"Asthma", "Cough", "Bronchitis"} < {text.strip() for text in page.locator("g.node").all_text_contents()}
