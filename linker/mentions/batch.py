@@ -19,9 +19,9 @@ from kbgraph.linker.text.words import Is, listed_in
 is_generic = listed_in("generic")
 
 RARE_FREQUENCY = 45
-"""In tenths of a Zipf unit. A rarer word is looked up whatever the tagger and the context model make of it."""
+"""In tenths of a Zipf unit. A rarer word is looked up whatever the context model makes of it."""
 
-_MENTION_THRESHOLD = 0.01  # the probability of being in a mention under which a common word is not looked up
+_MENTION_THRESHOLD = 0.15  # the probability of being in a mention under which a common word is not looked up
 _WHOLE_WORD = 5  # letters; a shorter word that touches a number is one word with it: "CD4", but "lisinopril20mg"
 
 
@@ -57,6 +57,7 @@ class TextBatch:
     def notable(self) -> Bools:
         """The words that may be in a mention. A run of words needs one."""
         unusual = (self.english["frequency"] < RARE_FREQUENCY) | (self.inside >= _MENTION_THRESHOLD)
+        unusual |= ((self.flags & Is.CAPITALS) > 0) & (self.inside >= _MENTION_THRESHOLD / 10)
         notable: Bools = unusual & ((self.flags & Is.LETTERS) > 0)
         return notable
 

@@ -61,7 +61,11 @@ class _Window:
         """The chosen rows of the open regions, each with what supports it."""
 
         def weight(one: ConceptNode, other: ConceptNode) -> float:
-            return max(map(ranker.relation_weight, related.get((one.key, other.key), ())), default=0.0)
+            kinds = related.get((one.key, other.key), ())
+            # A film beside its director is no disease. No labelled text has such pairs to learn a weight from.
+            if kinds and one.type is None and other.type is None:
+                return MARGIN / POINTS
+            return max(map(ranker.relation_weight, kinds), default=0.0)
 
         def bonus(rows: Sequence[int], others: Collection[ConceptNode]) -> int:
             total = sum(

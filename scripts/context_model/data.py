@@ -94,6 +94,7 @@ class Labelled:
     example: Example
     origin: Origin
     fold: int
+    commonness: float = 1.0  # every sense has as many sentences, so the ranker weighs them by their frequency
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,7 +185,7 @@ def _written(described: Sequence[Described], senses: Sequence[WrittenSense]) -> 
     for sense in senses:
         for one in sense.sentences:
             marks = one.marks if sense.is_concept else tuple(replace(mark, label=NO_MENTION) for mark in one.marks)
-            yield Labelled(replace(one, marks=marks), SENSES, _grouped_fold(sense.form, one.id))
+            yield Labelled(replace(one, marks=marks), SENSES, _grouped_fold(sense.form, one.id), 1.8 ** (sense.frequency - 3.5))
     yield from (Labelled(one, ASSERTIONS, fold_of(one.id)) for one in read_sentences(LABELS / "assertions.txt"))
     yield from (Labelled(one, POSTS, fold_of(one.id)) for one in read_sentences(LABELS / "posts.txt"))
 

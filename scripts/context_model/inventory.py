@@ -14,13 +14,14 @@ from kbgraph.linker.learning.arrays import prefix_sums
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.mentions.senses import CLUE_STEPS
-from kbgraph.linker.text.english import word_hashes
+from kbgraph.linker.text.english import entries, word_hashes
 from kbgraph.linker.text.vectors import WordVectors, normalised
 
 # These were fitted by logistic regression, on sentences by another writer than the inventory's.
 _SHARPNESS = 7.0  # log odds for each unit of cosine
 _CLUE_WEIGHT, _SENTENCE_WEIGHT = 0.7, 0.18  # log odds for each unit of a word's IDF, if it is listed or used so
 
+_COMMON = 50  # tenths of a Zipf unit
 _PRIOR_STEP = 2.4  # how many times likelier a sense is, with no clue, than one that is a step less frequent
 
 
@@ -43,6 +44,8 @@ def _vector(sense: WrittenSense, vectors: WordVectors) -> np.ndarray:
 
 def _clue_weights(senses: Sequence[WrittenSense]) -> Arrays:
     words = [(set(_clues(sense).split()), set(" ".join(_contexts(sense)).split())) for sense in senses]
+    # A common word stands in a sense's few sentences by chance.
+    common = {word for _, used in words for word in used if entries(word_hashes([word]))["frequency"][0] >= _COMMON}
     spread = Counter(word for listed, used in words for word in listed | used)
     found = [
         (
@@ -52,7 +55,7 @@ def _clue_weights(senses: Sequence[WrittenSense]) -> Arrays:
             * (_CLUE_WEIGHT * (word in listed) + _SENTENCE_WEIGHT * (word in used)),
         )
         for row, (listed, used) in enumerate(words)
-        for word in listed | used
+        for word in listed | (used - common)
     ]
     rows, keys, weights = zip(*found, strict=True)
     clues = cross_features(np.array(rows), word_hashes(keys))

@@ -81,7 +81,7 @@ def candidate_rows(data: TrainingData, linkers: Sequence[Linker]) -> tuple[list[
         texts = [one for one in data.texts if one.fold == number and one.origin.has_concepts]
         examples, origins = [one.example for one in texts], [one.origin for one in texts]
         corpus_of = np.unique([origin.name for origin in origins], return_inverse=True)[1]
-        weights = np.array([origin.weight for origin in origins])
+        weights = np.array([one.origin.weight * one.commonness for one in texts])
         counted = np.array([origin.has_natural_counts for origin in origins])
         phrases = [(name_key(one.text), one.concept) for one in data.phrases if one.fold == number]
         phrases = [(key, vocabulary.key(id_)) for key, id_ in phrases if key.count(" ") < LONGEST_RUN]

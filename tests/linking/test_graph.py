@@ -54,7 +54,7 @@ def test_semantic_types_give_one_name_two_meanings(load, concepts):
     assert concepts("Zorb and an elbow", ["types"])["Zorb"] == "x:organ"
 
 
-def test_a_common_word_that_only_redirects_to_a_concept_needs_context(load, concepts):
+def test_a_common_word_that_only_redirects_to_a_concept_is_not_linked(load, concepts):
     load(
         "redirects",
         [
@@ -67,7 +67,6 @@ def test_a_common_word_that_only_redirects_to_a_concept_needs_context(load, conc
         ],
     )
     assert concepts("Last winter I had a cold.", ["redirects"]) == {"cold": "dbr:Cold_(disease)"}
-    assert concepts("I have the winter and a cough.", ["redirects"])["winter"] == "dbr:Zorb"
 
 
 def test_knowledge_bases_merge_into_one_entity_with_a_concept_of_each(kb, load):

@@ -35,7 +35,7 @@ def test_a_toy_source_ranker_and_assertion_model_need_no_change_to_the_linker(kb
         assertions=lambda batch, entities: Assertions(np.tile([1, -1, -1], (len(batch.tokens), 1))),
     )
     with connect(home=starter_home, stages=stages) as toy:
-        [entity] = [one for one in toy.link("I have amhtsa and gout.", explain=True).entities if one.concepts]
+        [entity] = [one for one in toy.link("Is amhtsa like gout?", explain=True).entities if one.concepts]
         assert toy.lookup("amhtsa")[0].id == "MESH:D001249"
     [concept] = entity.concepts
     assert (entity.text, entity.negated) == ("amhtsa", True)
