@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kbgraph.classifier.corpora.examples import Span
+from kbgraph.classifier.corpora.stop_words import is_stop_word
 from kbgraph.classifier.crowd import WORD_LISTS
-from kbgraph.classifier.crowd.stop_words import is_stop_word
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import fold
 

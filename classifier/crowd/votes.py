@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from kbgraph.classifier.corpora.examples import Span
+from kbgraph.classifier.corpora.stop_words import is_stop_word
 from kbgraph.classifier.crowd.answers import Answer, word_keys, words
-from kbgraph.classifier.crowd.stop_words import is_stop_word
 from kbgraph.linker.learning.arrays import Bools, Floats, Ints
 
 PAPERS_SHARE = 2 / 5

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kbgraph.classifier.crowd.stop_words import is_stop_word
+from kbgraph.classifier.corpora.stop_words import is_stop_word
 from kbgraph.classifier.evaluation import measures
 from kbgraph.classifier.evaluation.baselines import above_best_cut, c_values, dictionary
 from kbgraph.classifier.evaluation.experiment import Experiment

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.loader.records import Record
 
-RECIPE = "7"
+RECIPE = "8"
 """Raise this whenever the records change: a graph that holds another recipe is then loaded again."""
 
 

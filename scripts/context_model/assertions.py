@@ -8,36 +8,46 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from context_model.data import ASSERTIONS, Labelled, TrainingData
+from context_model.data import ASSERTIONS, QUESTIONS, Labelled, TrainingData
 from context_model.sequence_training import Recipe, fit_network
 from context_model.written import sentence
+from kbgraph.classifier.corpora.examples import Example
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.linker.assertion import masked_inputs
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.text.context import MENTION_THRESHOLD, ContextModel, windows
 from kbgraph.linker.text.tokens import tokenize
 
-_RECIPE = Recipe(3, width=64, epochs=14, tuned_uses=6, word_dropout=0.05)
+_RECIPE = Recipe(3, width=64, epochs=12, tuned_uses=6, word_dropout=0.05)
+_REAL_REPEATS, _SHORT_QUESTION = 2, 120  # the second is in characters
 _LISTS = 400
 _MISSED = 0.06  # the share of the labelled mentions that are left as the context model saw them
 
 
+def _joined(before: Example, after: Example, gap: str) -> Example:
+    shift = len(before.text) + len(gap)
+    marks = (*before.marks, *(replace(mark, start=mark.start + shift, end=mark.end + shift) for mark in after.marks))
+    return replace(after, text=before.text + gap + after.text, marks=marks)
+
+
 def _augmented(texts: Sequence[Labelled], chance: random.Random) -> Iterator[Labelled]:
-    """The written texts again in lower case, and after another text, whose flags must not carry over."""
-    written = [one for one in texts if one.origin == ASSERTIONS]
-    own = [one.example for one in written if not any(mark.of_another for mark in one.example.marks)]
-    for one in written:
-        example = one.example
-        if len(lower := example.text.lower().rstrip(".?!")) <= len(example.text):
-            yield replace(one, example=replace(example, text=lower))
-        before = chance.choice(own)
-        if before.text.endswith((".", "?", "!")):
-            shift = len(before.text) + 1
-            marks = (
-                *before.marks,
-                *(replace(mark, start=mark.start + shift, end=mark.end + shift) for mark in example.marks),
+    """Real questions deny little and run on without punctuation, and the written texts are the opposite.
+
+    So the real ones count several times, and each written one also runs on from a real one, in lower case.
+    """
+    real = [one for one in texts if one.origin == QUESTIONS]
+    yield from real * _REAL_REPEATS
+    own = [one.example for one in real if not any(mark.of_another for mark in one.example.marks)]
+    short = [one for one in own if len(one.text) < _SHORT_QUESTION]
+    for one in texts:
+        if one.origin == ASSERTIONS:
+            careless = replace(one.example, text=one.example.text.lower().rstrip(".?!"))
+            before = chance.choice(short)
+            before = replace(before, text=before.text.rstrip(".?! ")) if chance.random() < 0.5 else before
+            pair = (before, careless) if chance.random() < 0.6 else (careless, before)
+            yield replace(
+                one, example=_joined(*pair, " " if pair[0] is before else chance.choice([". ", " and ", " "]))
             )
-            yield replace(one, example=replace(example, text=f"{before.text} {example.text}", marks=marks))
 
 
 def _lists(texts: Sequence[Labelled], chance: random.Random) -> Iterator[Labelled]:

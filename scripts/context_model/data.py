@@ -80,7 +80,7 @@ QUESTIONS = Origin("questions", 2.0, assertions=_ALL)
 DESCRIPTIONS = Origin("descriptions", outside_weight=0.7, assertions=_ALL)
 SENSES = Origin("senses", 0.7, outside_weight=0.1, has_natural_counts=False)
 ASSERTIONS = Origin("assertions", assertions=_ALL, has_concepts=False)
-PSYTAR = Origin("PsyTAR", outside_weight=0.3)
+PSYTAR = Origin("PsyTAR", outside_weight=0.3, assertions=(True, False, False))
 NEGEX = Origin("NegEx", assertions=(True, False, False), has_spans=False, has_concepts=False)
 POSTS = Origin("posts", assertions=_ALL, has_concepts=False)
 GENERAL = Origin("web text", 0.5, has_concepts=False)
@@ -185,7 +185,9 @@ def _written(described: Sequence[Described], senses: Sequence[WrittenSense]) -> 
     for sense in senses:
         for one in sense.sentences:
             marks = one.marks if sense.is_concept else tuple(replace(mark, label=NO_MENTION) for mark in one.marks)
-            yield Labelled(replace(one, marks=marks), SENSES, _grouped_fold(sense.form, one.id), 1.8 ** (sense.frequency - 3.5))
+            yield Labelled(
+                replace(one, marks=marks), SENSES, _grouped_fold(sense.form, one.id), 1.8 ** (sense.frequency - 3.5)
+            )
     yield from (Labelled(one, ASSERTIONS, fold_of(one.id)) for one in read_sentences(LABELS / "assertions.txt"))
     yield from (Labelled(one, POSTS, fold_of(one.id)) for one in read_sentences(LABELS / "posts.txt"))
 

@@ -68,7 +68,9 @@ def test_filters_keep_the_asked_types_and_scores(kb):
     text = "Does aspirin help with gout? I also get headachs."
     assert [entity.text for entity in kb.link(text, types=["drug"]).entities] == ["aspirin"]
     scores = sorted(concept.score for entity in kb.link(text).entities for concept in entity.concepts)
-    kept = [concept.score for entity in kb.link(text, min_score=scores[0] + 0.0005).entities for concept in entity.concepts]
+    kept = [
+        concept.score for entity in kb.link(text, min_score=scores[0] + 0.0005).entities for concept in entity.concepts
+    ]
     assert sorted(kept) == scores[1:] and len(kept) == 2
     with pytest.raises(InputError, match="disorder"):
         kb.link(text, types=["disease"])

@@ -1,11 +1,12 @@
 """The words that ADEPT leaves out of its statistics."""
 
 import re
+from pathlib import Path
 
-from kbgraph.classifier.crowd import WORD_LISTS
 from kbgraph.common.normalise import fold
 
-_STOP_WORDS = frozenset(WORD_LISTS["stop_words"].split())
+# A word's clitic is cut off before it is looked up, so the list has "don" for "don't".
+_STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text(encoding="utf-8").split())
 _CLITIC = re.compile(r"'.*")
 
 
