@@ -17,9 +17,9 @@ class _Protocol(HttpToolsProtocol):
 
     _header_bytes = 0
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._header_bytes += len(data)
-        super().data_received(data)
+        super().data_received(bytes(data))
         if self._header_bytes > _MOST_HEADER_BYTES and not self.transport.is_closing():
             self.send_400_response(f"The address and headers are over the limit of {_MOST_HEADER_BYTES:,} bytes.")
 

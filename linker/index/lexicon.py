@@ -1,6 +1,6 @@
 """The names of all the knowledge bases in use, as one dictionary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,18 +22,18 @@ _CACHED_KEYS = 20_000
 class Senses:
     """`all` are a key's senses, most trusted first.
 
-    `usual` are the medical ones with the most trusted kind of name in their knowledge base. A model that stores a
-    concept by its name means those.
+    `usual` are the medical ones with the most trusted kind of name, in the first knowledge base that has any. A model
+    that stores a concept by its name means those.
     """
 
     all: Sequence[Sense]
     usual: Sequence[Sense]
 
 
-def _usual(senses: Sequence[Sense]) -> Sequence[Sense]:
-    medical = [sense for sense in senses if sense.concept.type and not sense.blocks]
-    best = {sense.concept.kb: sense.kind for sense in reversed(medical)}
-    return [sense for sense in medical if sense.kind == best[sense.concept.kb]]
+def _usual(senses: Sequence[Sense], precedence: Mapping[str, int]) -> Sequence[Sense]:
+    medical = [sense for sense in senses if sense.concept.type and not sense.blocks and not sense.near]
+    ranks = [(precedence[sense.concept.kb], KIND_RANKS[sense.kind]) for sense in medical]
+    return [sense for sense, rank in zip(medical, ranks, strict=True) if rank == min(ranks)]
 
 
 class Lexicon:
@@ -59,11 +59,21 @@ class Lexicon:
         found = [pair for index in self.indexes for pair in index.senses(keys)]
         concepts = self.identities.representatives([sense.concept for _, sense in found])
         senses: dict[str, list[Sense]] = {key: [] for key in keys}
+        own_names = {(key, sense.concept.kb) for key, sense in found}
         for (key, sense), concept in zip(found, concepts, strict=True):
-            # What is another knowledge base's own label for a concept is a synonym to the one that stands for it.
-            kind = "synonym" if sense.kind == "preferred" else sense.kind
-            senses[key].append(sense if concept is sense.concept else replace(sense, concept=concept, kind=kind))
+            if concept is sense.concept:
+                senses[key].append(sense)
+            elif (key, concept.kb) not in own_names:
+                # A twin lends its names as synonyms, but does not overrule what the first knowledge base means by one.
+                senses[key].append(
+                    replace(sense, concept=concept, kind=max(sense.kind, "synonym", key=NAME_KINDS.index))
+                )
         for listed in senses.values():
             if len(listed) > 1:
                 listed.sort(key=lambda sense: (KIND_RANKS[sense.kind], sense.concept.key, sense.name))
-        return {key: Senses(listed, _usual(listed)) for key, listed in senses.items()}
+        # One's own terms come first where they are written, and do not stand in for what a model stored.
+        identities = self.identities
+        precedence = {
+            kb: place + len(self.indexes) * (kb in identities.own) for kb, place in identities.precedence.items()
+        }
+        return {key: Senses(listed, _usual(listed, precedence)) for key, listed in senses.items()}

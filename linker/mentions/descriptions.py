@@ -116,3 +116,6 @@ class Descriptions:
             )
             keys = index.meanings.keys(names[rows, columns])
             yield Proposals("meaning", first[rows], stop[rows], keys, {"name cosine": cosines[rows, columns]})
+            # A later knowledge base only adds what is closer than all before it, so it seldom changes a link.
+            if not index.knowledge_base.is_own:
+                nearest = np.maximum(nearest, cosines.max(axis=1, keepdims=True)) + _COSINE_MARGIN * 1.5

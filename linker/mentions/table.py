@@ -71,6 +71,11 @@ class CandidateTable:
         has_rivals = self.feature("sense") + np.bincount(self.span, self.is_name)[self.span] + loose > 1
         return self.is_name & has_rivals & (self.feature("sense clues") < _TELLING_CLUES)
 
+    def subset(self, rows: Ints) -> "CandidateTable":
+        senses, how = [self.senses[row] for row in rows.tolist()], [self.how[row] for row in rows.tolist()]
+        features = {name: column[rows] for name, column in self.features.items()}
+        return CandidateTable(self.first[rows], self.stop[rows], self.span[rows], senses, how, features)
+
     def feature(self, name: str) -> Floats:
         """Zeros, if no source gave it."""
         return self.features[name] if name in self.features else np.zeros(len(self))

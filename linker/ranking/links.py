@@ -11,7 +11,7 @@ from kbgraph.linker.index.concepts import ConceptNode, Sense
 from kbgraph.linker.index.lexicon import Lexicon
 from kbgraph.linker.index.name_filter import Entry
 from kbgraph.linker.index.relations import Relations
-from kbgraph.linker.learning.arrays import Bools, Floats, Ints, covered, prefix_sums
+from kbgraph.linker.learning.arrays import Bools, Floats, Ints, covered, prefix_sums, range_sums
 from kbgraph.linker.learning.lstm import sigmoid
 from kbgraph.linker.mentions.batch import TextBatch
 from kbgraph.linker.mentions.names import exact_runs
@@ -62,10 +62,10 @@ class Ranking:
 
     def links(self, rows: Sequence[int]) -> list[Link]:
         table, words, tokens = self.table, self.batch.words, self.batch.tokens
-        low, high, respelled = table.first[rows], table.stop[rows], prefix_sums(words.respelled)
+        low, high = table.first[rows], table.stop[rows]
         first, stop = self.batch.token_spans(low, high)
         corrected: list[str | None] = [None] * len(rows)
-        for at in np.flatnonzero(respelled[high] > respelled[low]).tolist():
+        for at in np.flatnonzero(range_sums(words.respelled, low, high)).tolist():
             corrected[at] = " ".join(
                 words.keys[word] if words.respelled[word] else tokens.words.forms[tokens.word[words.first[word]]]
                 for word in range(low[at], high[at])
@@ -130,6 +130,14 @@ def _is_best_span(batch: TextBatch, table: CandidateTable, rows: Ints, log_odds:
     return is_best
 
 
+def _log_odds(table: CandidateTable, batch: TextBatch, ranker: Ranker, kb: Ints, first_kb: int) -> Floats:
+    """The first knowledge base's rows are scored as if they stood alone, so that loading another does not sway them."""
+    log_odds, first = ranker.log_odds(table, batch), np.flatnonzero(kb == first_kb)
+    if 0 < len(first) < len(table):
+        log_odds[first] = ranker.log_odds(table.subset(first), batch)
+    return log_odds
+
+
 def rank(
     batch: TextBatch, table: CandidateTable, lexicon: Lexicon, ranker: Ranker, relations: Relations | None
 ) -> Ranking:
@@ -140,7 +148,7 @@ def rank(
     kb = np.array([precedence[sense.concept.kb] for sense in table.senses])
     medical = np.array([sense.concept.type is not None for sense in table.senses])
     # A concept with no medical type is worth what no concept is, until a relation speaks for it.
-    log_odds = np.where(medical, ranker.log_odds(table, batch), THRESHOLD_LOG_ODDS)
+    log_odds = np.where(medical, _log_odds(table, batch, ranker, kb, len(lexicon.identities.own)), THRESHOLD_LOG_ODDS)
     log_odds = with_own_terms(log_odds, table, batch, lexicon)
     gains = np.rint(POINTS * (log_odds - THRESHOLD_LOG_ODDS)).astype(np.intp)
     viable = gains > np.where(table.is_ambiguous, -MARGIN, _GUESS_POINTS * (table.feature("meaning") > table.is_name))
