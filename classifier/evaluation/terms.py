@@ -107,7 +107,7 @@ def term_sections(experiment: Experiment, model: TermModel | None) -> list[Secti
     systems = (
         {"Given model": _tagged(model, evidence)} if model else _cross_validate(experiment, evidence, gold, content)
     )
-    systems["Linker-base matching"] = evidence.entity >= 0
+    systems["Knowledge-base matching"] = evidence.entity >= 0
     kept = is_word & experiment.scored()[tokens.text]
     systems = {name: marked[kept] for name, marked in systems.items()}
     forms = [tokens.words.forms[word] for word in tokens.word[kept & content].tolist()]

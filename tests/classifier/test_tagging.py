@@ -23,7 +23,7 @@ def test_a_term_does_not_run_on_into_what_is_asked_of_it(connection, text):
 
 
 def test_a_term_that_no_knowledge_base_knows_is_an_entity_with_no_concept(connection):
-    text = "My doctor says this disease is rare. I was diagnosed with nephrocalcitis last year. What causes asthma?"
+    text = "My doctor treats many a rare disease. I was diagnosed with nephrocalcitis last year. What causes asthma?"
     entities = connection.link(text, kbs=[KB]).entities
     assert [(entity.text, entity.type, len(entity.concepts)) for entity in entities] == [
         ("nephrocalcitis", "disorder", 0),

@@ -37,7 +37,7 @@ def test_status_still_lists_the_knowledge_bases_after_stop(kbgraph, second, tmp_
 
 
 @pytest.mark.parametrize(
-    "query", ["knowledge_bases", "link/exact_names", "link/search_names", "link/relation_counts", "explore/saved"]
+    "query", ["knowledge_bases", "link/exact_names", "link/search_names", "link/relations_among", "explore/saved"]
 )
 def test_reading_queries_may_be_retried(query):
     assert only_reads(query)
