@@ -11,7 +11,7 @@ from kbgraph.linker.index.name_filter import extend
 from kbgraph.linker.learning.arrays import Bools, Floats, Hashes, Ints, appended, find
 from kbgraph.linker.mentions.correction import CorrectedWords
 from kbgraph.linker.text import english
-from kbgraph.linker.text.analysis import Analysis
+from kbgraph.linker.text.analysis import Analysis, Tag
 from kbgraph.linker.text.context import Context
 from kbgraph.linker.text.tokens import Tokens
 from kbgraph.linker.text.words import Is, listed_in
@@ -21,7 +21,8 @@ is_generic = listed_in("generic")
 RARE_FREQUENCY = 45
 """In tenths of a Zipf unit. A rarer word is looked up whatever the context model makes of it."""
 
-_MENTION_THRESHOLD = 0.15  # the probability of being in a mention under which a common word is not looked up
+# The probabilities of being in a mention under which a common word is not looked up.
+_CAPITALS_THRESHOLD, _WORD_THRESHOLD, _VERB_THRESHOLD = 0.015, 0.15, 0.5
 _WHOLE_WORD = 5  # letters; a shorter word that touches a number is one word with it: "CD4", but "lisinopril20mg"
 
 
@@ -56,8 +57,12 @@ class TextBatch:
     @cached_property
     def notable(self) -> Bools:
         """The words that may be in a mention. A run of words needs one."""
-        unusual = (self.english["frequency"] < RARE_FREQUENCY) | (self.inside >= _MENTION_THRESHOLD)
-        unusual |= ((self.flags & Is.CAPITALS) > 0) & (self.inside >= _MENTION_THRESHOLD / 10)
+        # Capitals suggest an abbreviation, and a common verb such as "sat" is seldom one.
+        is_verb = self.analysis.tagged(Tag.VERB, Tag.AUX)[self.words.first]
+        threshold = np.where(
+            self.flags & Is.CAPITALS, _CAPITALS_THRESHOLD, np.where(is_verb, _VERB_THRESHOLD, _WORD_THRESHOLD)
+        )
+        unusual = (self.english["frequency"] < RARE_FREQUENCY) | (self.inside >= threshold)
         notable: Bools = unusual & ((self.flags & Is.LETTERS) > 0)
         return notable
 

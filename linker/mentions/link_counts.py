@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbgraph.linker.index.lexicon import Lexicon
-from kbgraph.linker.learning.arrays import Hashes, Ints, expand_ranges, find, prefix_sums
+from kbgraph.linker.learning.arrays import Column, Hashes, Ints, expand_ranges, find
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.mentions.batch import TextBatch
 from kbgraph.linker.mentions.table import Proposals
@@ -36,11 +36,16 @@ class LinkCounts:
         features = {"times linked": self.counts[links[kept]]}
         yield Proposals("learned", first[use[kept]], stop[use[kept]], list(filter(None, keys)), features)
 
-    def times_seen(self, runs: Hashes) -> Ints:
+    def times_seen(self, runs: Hashes, linked: Column) -> Column:
+        """How often each run of words was seen, given how often it was `linked` to the concepts that are loaded.
+
+        If all its links are to concepts that are not loaded, the counts say nothing, and it is taken as never seen.
+        """
         rows, known = find(self.runs, runs)
-        sums = prefix_sums(self.counts)
-        seen: Ints = (sums[self.bounds[rows + 1]] - sums[self.bounds[rows]]) * known
-        return seen
+        # The empty key sorts first among a run's.
+        first, stop = self.bounds[rows], self.bounds[rows + 1]
+        has_misses = known & np.array([not self.keys[link] for link in first.tolist()], np.bool_)
+        return linked + self.counts[first] * (has_misses & ((linked > 0) | (stop - first == 1)))
 
     def counter(self) -> Counts:
         runs = self.runs.repeat(np.diff(self.bounds)).tolist()

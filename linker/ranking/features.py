@@ -153,7 +153,8 @@ def candidate_features(table: CandidateTable, batch: TextBatch, counts: LinkCoun
     features = {name: given(name) for name in _GIVEN} | _of_names(table, batch) | _of_words(table, batch)
     features |= _of_sentence(table, batch, features["type"])
     runs = run_hashes(batch.words.hashes, table.first, table.stop)
-    seen, names = counts.times_seen(runs), np.bincount(span, given("exact"))[span]
+    linked, names = np.bincount(span, given("times linked"))[span], np.bincount(span, given("exact"))[span]
+    seen = counts.times_seen(runs, linked)
     meaning = np.maximum(given("prototype cosine"), given("name cosine"))
     subject = _subject_cosines(table, batch, (features["acronym"] > 0) | (given("exact") * names > 1))
     concept = np.unique([sense.concept.id for sense in table.senses], return_inverse=True)[1]
@@ -163,7 +164,7 @@ def candidate_features(table: CandidateTable, batch: TextBatch, counts: LinkCoun
     return features | {
         "times seen": seen,
         "share linked here": (given("times linked") + 0.25) / (seen + 0.5),
-        "share linked elsewhere": (np.bincount(span, given("times linked"))[span] - given("times linked")) / (seen + 1),
+        "share linked elsewhere": (linked - given("times linked")) / (seen + 1),
         "rival names": names - given("exact"),
         "in the inventory": (group_maxima(span, given("sense")) > 0) | is_never_medical(batch.context.model, runs),
         "sense lead": given("sense probability") - group_maxima(span, given("best sense probability")),

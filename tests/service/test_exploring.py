@@ -198,7 +198,7 @@ def test_browse_opens_on_a_files_concepts_and_keeps_its_text_out(browse, graph, 
     ],
 )
 def test_browse_takes_a_term_a_text_or_ids(browse, graph, words, query, ids):
-    assert query_of(browse(*words)) == ready_query(graph, query, ids)
+    assert query_of(browse(*words)) == ready_query(graph, query, ids, ["ward"])
 
 
 @linux_only

@@ -116,14 +116,14 @@ def test_another_content_type_is_named_as_the_cause(client):
 
 
 def test_nothing_of_a_request_is_logged_or_saved(client, kb, log):
-    before = log.read_bytes(), kb.graph.run("documents/saved_documents")
+    before = log.read_bytes(), list(kb.saved())
     client.post("/link", json={"text": "my asthma"})
     client.post("/link", json={"text": ["my asthma"]})
     client.post("/lookup", json={"term": "my asthma " * 50})
     client.get("/link", params={"text": "my asthma"})
     client.get("/concepts/WARD:asthma")
     client.get("/health")
-    assert (log.read_bytes(), kb.graph.run("documents/saved_documents")) == before
+    assert (log.read_bytes(), list(kb.saved())) == before
 
 
 def test_a_port_in_use_is_one_line(client, kbgraph):
