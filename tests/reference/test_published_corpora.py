@@ -30,17 +30,28 @@ def test_a_published_corpus_is_read_whole_and_its_task_recognised(data, name, ta
 def test_the_shipped_labels_fit_meqsum(data):
     terms, context = (read_corpus(data / "corpora/meqsum", task).examples for task in (Task.TERMS, Task.CONTEXT))
     assert (len(terms), sum(len(one.spans) for one in terms)) == (150, 884)
-    assert sum(mark.negated for one in context if one.is_in(Part.HELD_OUT) for mark in one.marks) == 40
+    assert sum(mark.negated for one in context if one.is_in(Part.HELD_OUT) for mark in one.marks) == 50
 
 
-def test_negation_and_experiencer_are_scored_on_the_test_part(data, kbgraph, tmp_path):
+def test_negation_and_experiencer_are_scored_on_the_held_out_half(data, kbgraph, tmp_path):
     (tmp_path / "few.csv").write_text("name,type\npain,disorder\n")
     assert kbgraph("load", tmp_path / "few.csv").returncode == 0
-    done = kbgraph("evaluate", data / "corpora/meqsum", "--task", "context", "--kb", "few", "--format", "json")
+    done = kbgraph(
+        "evaluate",
+        data / "corpora/meqsum",
+        "--task",
+        "context",
+        "--part",
+        "held-out",
+        "--kb",
+        "few",
+        "--format",
+        "json",
+    )
     kbgraph("unload", "few")
     rows = {(row["Flag"], row["On"]): row for row in json.loads(done.stdout)["tables"]["context"]}
     given, found = rows["someone else's", "labelled spans"], rows["someone else's", "found by link"]
-    assert given["Labelled"] == 252
+    assert given["Labelled"] == 636
     assert given["Recall"] > found["Recall"] > 0
 
 
