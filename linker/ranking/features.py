@@ -153,7 +153,10 @@ def candidate_features(table: CandidateTable, batch: TextBatch, counts: LinkCoun
     features = {name: given(name) for name in _GIVEN} | _of_names(table, batch) | _of_words(table, batch)
     features |= _of_sentence(table, batch, features["type"])
     runs = run_hashes(batch.words.hashes, table.first, table.stop)
-    linked, names = np.bincount(span, given("times linked"))[span], np.bincount(span, given("exact"))[span]
+    # A link to one knowledge base's concept does not count against another's.
+    kbs, kb = np.unique([sense.concept.kb for sense in table.senses], return_inverse=True)
+    rivals = span * len(kbs) + kb
+    linked, names = np.bincount(rivals, given("times linked"))[rivals], np.bincount(span, given("exact"))[span]
     seen = counts.times_seen(runs, linked)
     meaning = np.maximum(given("prototype cosine"), given("name cosine"))
     subject = _subject_cosines(table, batch, (features["acronym"] > 0) | (given("exact") * names > 1))
