@@ -135,6 +135,16 @@ def _log_odds(table: CandidateTable, batch: TextBatch, ranker: Ranker, kb: Ints,
     log_odds, first = ranker.log_odds(table, batch), np.flatnonzero(kb == first_kb)
     if 0 < len(first) < len(table):
         log_odds[first] = ranker.log_odds(table.subset(first), batch)
+        # What else the sources propose goes to the first, so a concept with the same name and type shares its score.
+        exact = np.flatnonzero(table.feature("exact")).tolist()
+        names = {
+            row: (table.span[row], table.senses[row].concept.name.lower(), table.senses[row].concept.type)
+            for row in exact
+        }
+        of_first = {names[row]: log_odds[row] for row in exact if kb[row] == first_kb}
+        for row in exact:
+            if kb[row] != first_kb:
+                log_odds[row] = of_first.get(names[row], log_odds[row])
     return log_odds
 
 
