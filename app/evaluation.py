@@ -8,18 +8,21 @@ from kbgraph.api import Connection
 from kbgraph.classifier.corpora import Corpus
 from kbgraph.classifier.corpora.examples import Mark
 from kbgraph.classifier.corpora.tasks import Part, Task
-from kbgraph.classifier.evaluation.context import context_sections
 from kbgraph.classifier.evaluation.experiment import Experiment
-from kbgraph.classifier.evaluation.linking import linking_sections
 from kbgraph.classifier.evaluation.report import Cell, Report, Section, Table
-from kbgraph.classifier.evaluation.spelling import spelling_sections
-from kbgraph.classifier.evaluation.terms import term_sections
-from kbgraph.classifier.evaluation.topics import topic_sections
 from kbgraph.classifier.model_files import OwnModels
 from kbgraph.common.errors import InputError
+from kbgraph.common.extras import needs_extra
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.results import Entity
-from kbgraph.training import TRAINABLE, naming
+
+with needs_extra("train", "Evaluation"):
+    from kbgraph.classifier.evaluation.context import context_sections
+    from kbgraph.classifier.evaluation.linking import linking_sections
+    from kbgraph.classifier.evaluation.spelling import spelling_sections
+    from kbgraph.classifier.evaluation.terms import term_sections
+    from kbgraph.classifier.evaluation.topics import topic_sections
+    from kbgraph.training import TRAINABLE, naming
 
 _PAPERS_FOLDS = {Task.TOPICS: 10, Task.TERMS: 5}
 

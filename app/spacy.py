@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from spacy.language import Language
-from spacy.tokens import Doc, Span
-from spacy.util import filter_spans
-
+from kbgraph.common.extras import needs_extra
 from kbgraph.connecting import connect
 from kbgraph.results import Document
+
+with needs_extra("spacy", "The spaCy component"):
+    from spacy.language import Language
+    from spacy.tokens import Doc, Span
+    from spacy.util import filter_spans
 
 if TYPE_CHECKING:
     from kbgraph.api import Connection

@@ -10,16 +10,19 @@ from kbgraph.api import Connection
 from kbgraph.classifier.corpora import Corpus, read_corpus
 from kbgraph.classifier.corpora.tasks import Task
 from kbgraph.classifier.evaluation.experiment import EvidenceSource
-from kbgraph.classifier.folds import assign_folds, near_duplicate_groups
-from kbgraph.classifier.linking.training import Fold, adapt
 from kbgraph.classifier.terms.model import TermModel
-from kbgraph.classifier.terms.training import TermTrainer
 from kbgraph.classifier.topics.model import TopicModel
-from kbgraph.classifier.topics.training import TopicTrainer
 from kbgraph.common.errors import InputError
+from kbgraph.common.extras import needs_extra
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.linker.pipeline import Linker
 from kbgraph.linker.ranking.ranker import LearnedRanker, shipped_ranker
+
+with needs_extra("train", "Training"):
+    from kbgraph.classifier.folds import assign_folds, near_duplicate_groups
+    from kbgraph.classifier.linking.training import Fold, adapt
+    from kbgraph.classifier.terms.training import TermTrainer
+    from kbgraph.classifier.topics.training import TopicTrainer
 
 TRAINABLE = Task.TOPICS, Task.TERMS
 

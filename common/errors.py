@@ -19,3 +19,7 @@ class DownloadError(KbgraphError):
 
 class ModelError(KbgraphError):
     """A model file is missing, damaged or made for another version of kbgraph."""
+
+
+class MissingExtraError(KbgraphError, ImportError):
+    """A feature needs optional packages that are not installed."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from kbgraph.collection.months import date_width, months_of
 from kbgraph.collection.scope import Scope, check_limit, column_property
+from kbgraph.common.binomial import exact_interval
 from kbgraph.common.errors import InputError
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.graph import Graph
@@ -15,8 +16,6 @@ _MOST_FORMS = 10
 _MENTIONS_SAMPLED = 500
 """A concept's forms are read from this many of its mentions. Reading all would take most of a count's time."""
 _NO_LIMIT = 2**31
-_TAIL = 0.025
-"""The probability on each side of a 95% interval."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,12 +82,9 @@ def lift_with_interval(both: int, one: int, other: int, total: int) -> tuple[flo
     The rarer one's texts are the trials of an exact (Clopper-Pearson) binomial interval, so that a single co-mention
     does not look sure. Chance is the commoner one's share of all texts.
     """
-    from scipy.special import betaincinv
-
     trials, chance = min(one, other), max(one, other) / total
-    low = betaincinv(both, trials - both + 1, _TAIL)
-    high = betaincinv(both + 1, trials - both, 1 - _TAIL) if both < trials else 1.0
-    return round(both / trials / chance, 2), round(float(low) / chance, 2), round(float(high) / chance, 2)
+    low, high = exact_interval(both, trials)
+    return round(both / trials / chance, 2), round(low / chance, 2), round(high / chance, 2)
 
 
 def _parameters(graph: Graph, question: Question, scope: Scope) -> dict[str, Any]:

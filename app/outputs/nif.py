@@ -1,34 +1,31 @@
 """Results in the NLP Interchange Format 2.0, as Turtle.
 
-rdflib writes each string and IRI. Its `Graph` is not used: to fill and sort one takes ten times as long as linking.
+Oxigraph writes each string. No graph is built: to fill and sort one takes several times as long as linking.
 """
 
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
 
-from rdflib import DCTERMS, RDFS, XSD, Literal, Namespace, URIRef
+from pyoxigraph import Literal
 
 from kbgraph.common.characters import encodable
 from kbgraph.results import Document, Entity, Result
 from kbgraph.results.iris import concept_iri
 
-NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
-ITS = Namespace("http://www.w3.org/2005/11/its/rdf#")
 _PREFIXES = {
-    "nif": NIF,
-    "itsrdf": ITS,
+    "nif": "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#",
+    "itsrdf": "http://www.w3.org/2005/11/its/rdf#",
     "kbgraph": "urn:kbgraph:vocabulary:",
-    "dcterms": DCTERMS,
-    "rdfs": RDFS,
-    "xsd": XSD,
+    "dcterms": "http://purl.org/dc/terms/",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 HEAD = "".join(f"@prefix {prefix}: <{namespace}> .\n" for prefix, namespace in _PREFIXES.items())
 
 
 def _string(text: str) -> str:
-    """Line by line, as rdflib leaves a string of several lines unclosed if it ends in a backslash and a quote."""
-    return '"' + "\\n".join([Literal(line).n3()[1:-1] for line in encodable(text).split("\n")]) + '"'
+    return str(Literal(encodable(text)))
 
 
 def _node(base: str, kind: str, start: int, end: int, properties: list[str]) -> str:
@@ -44,7 +41,7 @@ def _properties(entity: Entity, labels: dict[str, str]) -> Iterator[str]:
     yield f"kbgraph:hypothetical {str(entity.hypothetical).lower()}"
     yield f'kbgraph:experiencer "{entity.experiencer}"'
     for rank, concept in enumerate(entity.concepts):
-        iri = URIRef(concept_iri(concept.id)).n3()
+        iri = f"<{concept_iri(concept.id)}>"
         labels.setdefault(iri, concept.name)
         # ITS allows one reference a phrase, which is the one that the confidence is about.
         if rank:

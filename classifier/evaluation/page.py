@@ -1,17 +1,10 @@
 """A report as one HTML file that loads nothing else."""
 
-import io
-import re
-import textwrap
-import warnings
 from html import escape
 
-import matplotlib
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
-from kbgraph.classifier.evaluation.report import Cell, Plot, Report, Table, shown
+from kbgraph.classifier.evaluation.report import Cell, Plot, Report, Table, as_label
+from kbgraph.common.errors import MissingExtraError
+from kbgraph.common.extras import needs_extra
 
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -39,50 +32,20 @@ svg { width: 100%; max-width: 32rem; height: auto }
 }
 </style>
 """
-# Labels are users' words: they stay text, and dollar signs in them are not mathematics.
-_STYLE = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "kbgraph"}
-_WIDTH = 4.4
-"""In inches. A phone shows a plot this wide at about its own size, so its labels stay legible."""
-_LABEL_LETTERS = 20
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def _text(cell: Cell) -> str:
-    return escape(_CONTROL.sub(" ", shown(cell)))
+    return escape(as_label(cell))
 
 
-def _draw_bars(axes: Axes, plot: Plot) -> None:
-    height, places = 0.8 / len(plot.series), np.arange(len(plot.series[0].x))
-    for number, series in enumerate(plot.series):
-        axes.barh(places - 0.4 + number * height, series.y, height, align="edge", label=series.name)
-    names = [_CONTROL.sub(" ", name) for name in plot.series[0].x]
-    axes.set_yticks(places, [textwrap.fill(name, _LABEL_LETTERS, max_lines=2, placeholder="…") for name in names])
-    axes.set_ylim(max(len(places), 1) - 0.4, -0.6)
-
-
-def _svg(plot: Plot) -> str:
-    has_bars = plot.series[0].style == "bars"
-    height = 1.5 + len(plot.series[0].x) * (0.26 + 0.06 * len(plot.series)) if has_bars else 3.8
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type, unused-ignore]
-        warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
-        figure = Figure((_WIDTH, height), layout="constrained")
-        axes = figure.subplots()
-        if has_bars:
-            _draw_bars(axes, plot)
-        for number, series in enumerate(() if has_bars else plot.series):
-            if series.style == "points":
-                axes.scatter(series.x, series.y, 14, f"C{number}", alpha=0.4, label=series.name)
-            else:
-                line = ":" if series.style == "guide" else "-"
-                axes.plot(series.x, series.y, line, color=f"C{number}", label=series.name)
-        axes.set_xlabel(plot.x_label, wrap=True)
-        axes.set_ylabel(plot.y_label, wrap=True)
-        axes.spines[["top", "right"]].set_visible(False)
-        if len(plot.series) > 1:
-            figure.legend(frameon=False, loc="outside upper center", ncols=2)
-        drawing = io.StringIO()
-        figure.savefig(drawing, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return f'<svg role="img" aria-label="{_text(plot.title)}"' + drawing.getvalue().partition("<svg")[2]
+def _chart(plot: Plot) -> str:
+    """Without Matplotlib the page keeps its tables, and says what to install."""
+    try:
+        with needs_extra("charts", "This chart"):
+            from kbgraph.classifier.evaluation.charts import svg
+    except MissingExtraError as error:
+        return f"<p>{_text(str(error))}</p>"
+    return f'<svg role="img" aria-label="{_text(plot.title)}"' + svg(plot).partition("<svg")[2]
 
 
 def _table(table: Table) -> str:
@@ -101,9 +64,7 @@ def _table(table: Table) -> str:
 
 def report_page(report: Report) -> str:
     facts = "".join(f"<dt>{_text(name)}</dt><dd>{_text(value)}</dd>\n" for name, value in report.facts.items())
-    sections = "".join(
-        f"<section><h2>{_text(part.title)}</h2>\n{_table(part) if isinstance(part, Table) else _svg(part)}</section>\n"
-        for part in report.sections
-    )
+    parts = [(part.title, _table(part) if isinstance(part, Table) else _chart(part)) for part in report.sections]
+    sections = "".join(f"<section><h2>{_text(title)}</h2>\n{body}</section>\n" for title, body in parts)
     title = _text(report.title)
     return f"{_HEAD}<title>{title}</title>\n<h1>{title}</h1>\n<dl>\n{facts}</dl>\n{sections}</html>\n"

@@ -1,10 +1,13 @@
 """A report is tables and plots as plain data, which the terminal, JSON and HTML each lay out."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Cell = str | int | float | None
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,3 +64,8 @@ class Report:
 
 def shown(cell: Cell) -> str:
     return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else str(cell)
+
+
+def as_label(cell: Cell) -> str:
+    """On one line, with nothing that HTML or SVG cannot hold."""
+    return _CONTROL.sub(" ", shown(cell))

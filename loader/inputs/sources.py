@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import tempfile
 import zipfile
 from collections import defaultdict
@@ -109,9 +110,8 @@ def _starting_point(item: Any, work: Path, reporter: Reporter) -> Source:
 
 
 def _from_rdflib(graph: Any, work: Path) -> Source:
-    import rdflib
-
-    if not isinstance(graph, rdflib.Graph):
+    rdflib = sys.modules.get("rdflib")  # kbgraph does not install it.
+    if not (rdflib and isinstance(graph, rdflib.Graph)):
         raise InputError(f"Cannot load a {type(graph).__name__}: give a path, a URL or an rdflib.Graph.")
     path = Path(tempfile.mkdtemp(dir=work), "graph")
     try:

@@ -17,8 +17,10 @@ from kbgraph import Document, Entity, LinkedConcept, TaggedText, Term
 from kbgraph.jobs.destination import write_stream
 from kbgraph.loader.identifiers import curie
 from kbgraph.outputs import FormatName, nif, result_format, sheets, terminal
-from kbgraph.outputs.nif import ITS, NIF
 from kbgraph.results.iris import concept_iri
+
+NIF = rdflib.Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
+ITS = rdflib.Namespace("http://www.w3.org/2005/11/its/rdf#")
 
 
 def entity(text, words, type_, *ids, topic=False):
