@@ -1,11 +1,14 @@
 """What all tests share: a home of their own, one real Neo4j in it, and the real command."""
 
 import os
+import shutil
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
 import pytest
+import quick_java
 from hypothesis import settings
 
 from kbgraph.cypher.connection import open_graph
@@ -14,15 +17,38 @@ from kbgraph.cypher.server.local import LocalServer
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("quick")
 
+TESTS = Path(__file__).parent
+# In a parallel run, the tests of one lane go to one worker, so that they share its servers. Each lane is about a third
+# of the work. A folder that is not named here is in the last lane.
+LANES = {"loader": "loading", "linking": "starter", "starter": "starter", "server": "starter", "text": "starter"}
+
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, metavar="PATH", help="also run tests/reference, on the data in this folder")
-    help = "a stopped home that holds only the starter, which the docs' examples copy to save building it"
+    help = "a stopped home that holds only the starter, which tests copy to save building it"
     parser.addoption("--starter-home", type=Path, metavar="PATH", help=help)
 
 
+def pytest_xdist_auto_num_workers(config):
+    """The whole suite runs in parallel. Tests that are named or picked run in this process."""
+    is_whole = config.args_source != pytest.Config.ArgsSource.ARGS and not config.option.keyword
+    return len({*LANES.values()}) + 1 if is_whole else 0
+
+
+def pytest_sessionstart(session):
+    """Only a parallel run starts enough servers to pay for their class archive, which is built meanwhile."""
+    if session.config.pluginmanager.has_plugin("dsession"):
+        session.config.add_cleanup(subprocess.Popen([sys.executable, quick_java.__file__]).wait)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(LANES.get(item.path.parent.name, "others")))
+
+
 def pytest_ignore_collect(collection_path, config):
-    if collection_path == Path(__file__).parent / "reference" and config.getoption("--data") is None:
+    if collection_path == TESTS / "reference" and config.getoption("--data") is None:
         return True
     return None
 
@@ -44,12 +70,24 @@ def home(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("KBGRAPH_HOME", str(folder))
-        # These servers live for seconds, in which the optimising compiler costs more than it gains.
-        # Not verifying the bytecode of jars whose hashes were checked saves a tenth or more of each start.
-        quick = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
-        patch.setenv("KBGRAPH_JAVA_OPTIONS", quick)
+        patch.setenv("KBGRAPH_JAVA_OPTIONS", quick_java.OPTIONS)
+        # Each of a hundred commands would otherwise compile all that it imports.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield folder
     LocalServer(folder).stop()
+
+
+@pytest.fixture(scope="session")
+def new_starter_home(request, tmp_path_factory):
+    """Makes a home for the starter: a copy of --starter-home, or else an empty one, whose first command builds it."""
+
+    def make(name):
+        folder = tmp_path_factory.mktemp(name)
+        if built := request.config.getoption("--starter-home"):
+            shutil.copytree(built, folder, dirs_exist_ok=True)
+        return folder
+
+    return make
 
 
 @pytest.fixture(scope="session")

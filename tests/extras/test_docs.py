@@ -27,7 +27,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(<!-- not run: .+ -->\n)?```(console|python|cypher)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SPARK = """
 from pyspark.sql import SparkSession
-spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate()
+spark = SparkSession.builder.master("local[1]")
+spark = spark.config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+spark = spark.config("spark.ui.enabled", "false").getOrCreate()
 spark.createDataFrame([(1, "Is asthma inherited?")], "id int, body string").write.parquet("posts")
 """
 
@@ -61,10 +63,8 @@ def made_up_files():
 
 
 @pytest.fixture(scope="module")
-def environment(tmp_path_factory, request):
-    home = tmp_path_factory.mktemp("docs-home")
-    if built := request.config.getoption("--starter-home"):
-        shutil.copytree(built, home, dirs_exist_ok=True)
+def environment(new_starter_home):
+    home = new_starter_home("docs-home")
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     yield os.environ | {"KBGRAPH_HOME": str(home), "PATH": path, "BROWSER": "true", "SPARK_LOCAL_IP": "127.0.0.1"}
     LocalServer(home).stop()

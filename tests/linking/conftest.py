@@ -9,8 +9,8 @@ from kbgraph.cypher.server.local import LocalServer
 
 
 @pytest.fixture(scope="session")
-def starter_home(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("starter home")
+def starter_home(new_starter_home):
+    folder = new_starter_home("starter home")
     yield folder
     LocalServer(folder).stop()
 
