@@ -23,16 +23,8 @@ if TYPE_CHECKING:
 ROWS_SHOWN = 25
 """How many a terminal gets by default. A file gets all."""
 
-
-class AnswerFormat(StrEnum):
-    TEXT = "text"
-    JSONL = "jsonl"
-    CSV = "csv"
-    TSV = "tsv"
-    XLSX = "xlsx"
-    PARQUET = "parquet"
-    HTML = "html"
-
+_FOR_SPANS = FormatName.BRAT, FormatName.NIF
+AnswerFormat = StrEnum("AnswerFormat", [one.name for one in FormatName if one not in _FOR_SPANS])  # type: ignore[misc]
 
 AnswerFormatOption = Annotated[AnswerFormat | None, typer.Option("--format", help=FORMAT_HELP, case_sensitive=False)]
 AnswerFileOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write here.")]

@@ -122,13 +122,13 @@ def _drawable(ids: Sequence[str], query: Ready | None) -> list[str]:
 
 def _suitable(connection: "Connection", ids: Sequence[str]) -> Ready:
     from kbgraph.collection.exploring import paths_between
-    from kbgraph.collection.saving import any_saved
+    from kbgraph.collection.saving import saved_count
 
     if ids:
         kbs = [concept.kb for concept in paths_between(connection.graph, ids).concepts if concept.id in ids]
         # With one concept in each knowledge base, there are no paths to speak of.
         return Ready.NEIGHBOURHOOD if len(set(kbs)) == len(kbs) else Ready.PATHS
-    if any_saved(connection.graph):
+    if saved_count(connection.graph):
         return Ready.SAVED
     if not connection.knowledge_bases():
         say("The graph is empty. `kbgraph load starter` gives it something to show.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -53,9 +53,8 @@ def count(
     kbgraph count --with sertraline --type disorder --output sertraline.xlsx
     """
     destination = answers.Destination(output_format, output, html, overwrite)
-    question: dict[str, Any] = {"types": types or (), "under": under, "with_": with_, "by": by, "kbs": kb}
-    question |= {"collection": collection, "where": scope_options.conditions(where), "asks": asks}
-    question |= {"topic": topic, "experiencer": experiencer, "negated": negated}
+    scope = scope_options.scope(collection, kb, where, asks, topic, experiencer, negated)
+    question = {"types": types or (), "under": under, "with_": with_, "by": by, **scope}
     with connect(reporter=REPORTER) as connection:
         if cypher:
             print(connection.count_cypher(limit=limit, **question))

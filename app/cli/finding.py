@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -47,8 +47,7 @@ def find(
     kbgraph find MESH:D001249 --topic --output asthma.xlsx
     """
     destination = answers.Destination(output_format, output, html, overwrite)
-    scope: dict[str, Any] = {"collection": collection, "where": scope_options.conditions(where), "asks": asks}
-    scope |= {"topic": topic, "experiencer": experiencer, "negated": negated, "kbs": kb}
+    scope = scope_options.scope(collection, kb, where, asks, topic, experiencer, negated)
     with connect(reporter=REPORTER) as connection:
         if cypher:
             print(connection.find_cypher(*terms, limit=limit, **scope))

@@ -44,12 +44,12 @@ def saved(
     kbgraph saved --collection forum
     kbgraph saved --format jsonl > saved.jsonl
     """
-    from kbgraph.collection.saving import any_saved
+    from kbgraph.collection.saving import saved_count
     from kbgraph.cypher.connection import open_graph
 
     as_json = output_format == ListingFormat.JSONL
     with closing(open_graph(REPORTER)) as graph:
-        if not any_saved(graph):
+        if not saved_count(graph):
             say("No document is saved. `kbgraph link --save` saves some.")
         elif collections:
             _list_collections(graph, as_json)

@@ -1,6 +1,6 @@
 """The options that narrow `find`, `count` and `similar`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,7 +26,7 @@ NegatedOption = Annotated[bool, typer.Option("--negated", help="Count denials to
 CypherOption = Annotated[bool, typer.Option("--cypher", help="Print the query for Neo4j Browser, and do not run it.")]
 
 
-def conditions(where: list[str] | None) -> dict[str, list[str]]:
+def _conditions(where: list[str] | None) -> dict[str, list[str]]:
     """Each column's values. A text needs one of them in every column."""
     values: dict[str, list[str]] = {}
     for name, equals, value in (condition.partition("=") for condition in where or ()):
@@ -34,3 +34,17 @@ def conditions(where: list[str] | None) -> dict[str, list[str]]:
             raise InputError("Write --where as COLUMN=VALUE, such as --where board=asthma.")
         values.setdefault(name, []).append(value)
     return values
+
+
+def scope(
+    collection: str | None,
+    kb: list[str] | None,
+    where: list[str] | None,
+    asks: str | None,
+    topic: bool,
+    experiencer: str | None,
+    negated: bool,
+) -> dict[str, Any]:
+    """The options, as the Python interface takes them."""
+    texts = {"collection": collection, "where": _conditions(where), "asks": asks}
+    return {**texts, "topic": topic, "experiencer": experiencer, "negated": negated, "kbs": kb}

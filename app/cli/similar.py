@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -49,8 +49,7 @@ def similar(
     kbgraph similar inbox.csv --collection answered --limit 3 --output replies.xlsx
     """
     destination = answers.Destination(output_format, output, None, overwrite, files or ())
-    scope: dict[str, Any] = {"collection": collection, "where": scope_options.conditions(where), "asks": asks}
-    scope |= {"topic": topic, "experiencer": experiencer, "negated": negated, "kbs": kb}
+    scope = scope_options.scope(collection, kb, where, asks, topic, experiencer, negated)
     inputs = Inputs(files, text, Columns(column, id_column), output_path(output))
     with connect(reporter=REPORTER) as connection:
         results = list(connection.similar_many(inputs, limit=limit, **scope))

@@ -1,12 +1,12 @@
 """The ready queries, and addresses that open Neo4j Browser with one in its editor."""
 
-import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
+from kbgraph.collection.literals import with_values
 from kbgraph.common.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,28 +30,6 @@ class Ready(StrEnum):
     def least_concepts(self) -> int:
         """How many concepts it needs. One that needs none takes none."""
         return {Ready.SAVED: 0, Ready.SAMPLE: 0, Ready.COHERENCE: 2}.get(self, 1)
-
-
-def cypher_string(text: str) -> str:
-    """A string literal. Browser's address can carry a query or its parameters, but not both."""
-    return "'" + re.sub(r"['\\]", r"\\\g<0>", text) + "'"
-
-
-def _literal(value: object) -> str:
-    if isinstance(value, str):
-        return cypher_string(value)
-    if isinstance(value, Mapping):
-        # A key may be a user's date. Neo4j reads \u escapes even between backticks, so a key with one is left out.
-        pairs = ((name.replace("`", "``"), item) for name, item in value.items() if "\\" not in name)
-        return "{" + ", ".join(f"`{name}`: {_literal(item)}" for name, item in pairs) + "}"
-    if isinstance(value, Sequence):
-        return f"[{', '.join(map(_literal, value))}]"
-    return json.dumps(value)
-
-
-def with_values(cypher: str, values: Mapping[str, object]) -> str:
-    """A query with its parameters written in."""
-    return re.sub(r"\$(\w+)", lambda parameter: _literal(values[parameter[1]]), cypher).strip()
 
 
 def ready_query(graph: "Graph", query: Ready, ids: Sequence[str] = (), kbs: Sequence[str] | None = None) -> str:

@@ -1,21 +1,23 @@
 """`count`: how many saved texts mention each concept, alone or together with another."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from operator import itemgetter
 from typing import Any
 
+from neo4j import Record
+
 from kbgraph.collection.months import date_width, months_of
-from kbgraph.collection.scope import Scope, check_limit, column_property
+from kbgraph.collection.scope import Scope, checked_limit, column_property
 from kbgraph.common.binomial import exact_interval
 from kbgraph.common.errors import InputError
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.graph import Graph
 
 _MOST_FORMS = 10
-_MENTIONS_SAMPLED = 500
-"""A concept's forms are read from this many of its mentions. Reading all would take most of a count's time."""
-_NO_LIMIT = 2**31
+_SAMPLE, _LEAST_SAMPLE = 10_000, 20
+"""Forms are read from about this many mentions in all, and in each row. Reading all would take most of the time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,17 +90,17 @@ def lift_with_interval(both: int, one: int, other: int, total: int) -> tuple[flo
 
 
 def _parameters(graph: Graph, question: Question, scope: Scope) -> dict[str, Any]:
-    check_limit(question.limit)
+    limit = checked_limit(question.limit)
     if unknown := sorted(set(question.types) - set(ENTITY_TYPES)):
         raise InputError(f"{unknown[0]!r} is not an entity type. Choose from {', '.join(ENTITY_TYPES)}.")
     by, width, months = None, 0, {}
     if question.by is not None:
-        by, width = column_property(question.by), date_width(scope.column_sample(graph, question.by))
+        by, width = column_property(question.by), date_width(scope.column_sample(graph, question.by), question.by)
         if width:
             rows = graph.run("documents/column_values", property=by, width=width, collection=scope.collection)
             months = months_of([row["value"] for row in rows], question.by)
     concepts = {"types": list(question.types), "under": list(question.under), "beside": list(question.beside)}
-    limits = {"limit": question.limit or _NO_LIMIT, "forms": _MOST_FORMS, "sample": _MENTIONS_SAMPLED}
+    limits = {"limit": limit, "forms": _MOST_FORMS, "sample": _SAMPLE, "least_sample": _LEAST_SAMPLE}
     return {**concepts, **limits, "by": by, "date_width": width, "months": months}
 
 
@@ -109,30 +111,31 @@ def _relations(graph: Graph, scope: Scope, beside: Sequence[str], ids: list[str]
     return relations
 
 
+def _counts_of(row: Record, relations: Sequence[Relation] | None) -> Iterator[ConceptCount]:
+    """One concept's count in each group. It has `relations` if it was counted beside another."""
+    concept = row["concept_id"], row["concept_name"], row["kb"], row["type"]
+    words = tuple(row["forms"]), tuple(row["codes"])
+    for group in sorted(row["groups"], key=itemgetter("name")):
+        texts, overall, beside = group["texts"], group["texts_overall"], group["total_beside"]
+        fields = *concept, texts, round(100 * texts / beside, 2), *words, group["name"]
+        if relations is None:
+            yield ConceptCount(*fields)
+        else:
+            lift = lift_with_interval(texts, overall, beside, group["total"])
+            yield ConceptCount(*fields, overall, *lift, tuple(relations))
+
+
 def count(graph: Graph, question: Question, scope: Scope) -> ConceptCounts:
     """The commonest concept comes first, with its groups in order."""
     parameters = _parameters(graph, question, scope)
     rows = scope.run(graph, "documents/count", **parameters)
-    totals = {group: (texts, beside) for group, texts, beside in scope.run(graph, "documents/totals", **parameters)}
-    relations = (
-        _relations(graph, scope, question.beside, [row["concept_id"] for row in rows]) if question.beside else {}
-    )
+    ids = [row["concept_id"] for row in rows]
+    relations = _relations(graph, scope, question.beside, ids) if question.beside else None
     counts = ConceptCounts()
-    counts.total, counts.total_with = (sum(pair[side] for pair in totals.values()) for side in (0, 1))
+    [(counts.total, counts.total_with)] = scope.run(graph, "documents/totals", beside=list(question.beside))
     counts.by_month = bool(parameters["months"])
     for row in rows:
-        concept, words = (row["concept_id"], row["concept_name"], row["kb"], row["type"]), (row["forms"], row["codes"])
-        for group in (group for group in row["groups"] if group["together"]):
-            texts, overall = group["together"], group["texts"]
-            # Texts may be saved or forgotten between the two queries.
-            total, beside = map(max, totals.get(group["group"], (0, 0)), (overall, texts))
-            percent = round(100 * texts / (beside if question.beside else total), 2)
-            counted = ConceptCount(*concept, texts, percent, tuple(words[0]), tuple(words[1]), group["group"])
-            if question.beside:
-                lift, low, high = lift_with_interval(texts, overall, beside, total)
-                counted = replace(counted, texts_overall=overall, lift=lift, lift_low=low, lift_high=high)
-                counted = replace(counted, relations=tuple(relations[row["concept_id"]]))
-            counts.append(counted)
+        counts += _counts_of(row, None if relations is None else relations[row["concept_id"]])
     return counts
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from kbgraph.collection import saving
+from kbgraph.collection import saving, text_index
 from kbgraph.collection.forgetting import owe_erasure
 from kbgraph.collection.records import EARLIER, storable_columns, to_saved
 from kbgraph.common.characters import encodable, one_line
@@ -81,7 +81,8 @@ class Filing:
         self._texts_by_key: dict[str, int] = {}
         self._repeats: Counter[str] = Counter()
         self._related: Counter[tuple[str, bool]] = Counter()
-        self.replaces_text = self.supersedes_earlier = False
+        self._large_from = text_index.worth_rebuilding(saving.saved_count(graph))
+        self.replaces_text = self._supersedes_earlier = self._is_large = False
 
     def placed(self, texts: Iterable[Incoming]) -> Iterator[tuple[Origin, str, Place | None]]:
         """Each text with its place, or with None if this save has had the same document already."""
@@ -91,7 +92,17 @@ class Filing:
                 if not self._named and table not in self._chosen:
                     self._chosen[table] = self._collection_for(str(table), path, batch)
                 places = self._places(self._named or self._chosen[table], path, batch)
+                if not self._is_large and sum(one["new"] for one in self._counts.values()) >= self._large_from:
+                    self._is_large = True
+                    text_index.drop(self._graph)
                 yield from ((*incoming, place) for incoming, place in zip(batch, places, strict=True))
+
+    def finish(self) -> None:
+        """Call this once all texts are stored."""
+        if self._supersedes_earlier:
+            self._graph.run("documents/forget_collections")
+        if self._is_large and not self.replaces_text:  # Erasing the replaced text would drop the index again.
+            text_index.start_building(self._graph)
 
     def reports(self) -> list[SaveReport]:
         return [SaveReport(name, **counts) for name, counts in self._counts.items()]
@@ -150,7 +161,7 @@ class Filing:
             else:
                 outcome = "unchanged" if not key else "replaced" if supersedes else "new"
             counts[outcome] += 1
-            self.supersedes_earlier |= bool(supersedes)
+            self._supersedes_earlier |= bool(supersedes)
         self._refuse_unrelated(collection)
         if replaces_text:
             self.replaces_text = True

@@ -1,12 +1,12 @@
 """`find`: the saved texts that mention some concepts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from neo4j import Record
 
-from kbgraph.collection.scope import Scope, check_limit
+from kbgraph.collection.scope import Scope, checked_limit
 from kbgraph.cypher.graph import Graph
 
 
@@ -41,7 +41,7 @@ class FoundText:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `find --format jsonl` prints."""
-        return asdict(self)
+        return _fields(self) | {"mentions": list(map(_fields, self.mentions))}
 
 
 class FoundTexts(list[FoundText]):
@@ -50,11 +50,14 @@ class FoundTexts(list[FoundText]):
     total = 0
 
 
+def _fields(found: FoundText | FoundMention) -> dict[str, Any]:
+    """`dataclasses.asdict` copies every value, which would take most of a large export's time."""
+    return {name: getattr(found, name) for name in found.__slots__}
+
+
 def _mention(stored: Mapping[str, Any]) -> FoundMention:
-    values = {field.name: stored[field.name] for field in fields(FoundMention)}
-    if values["score"] < 0:
-        values["score"] = None
-    return FoundMention(**values)
+    values = {name: stored[name] for name in FoundMention.__slots__}
+    return FoundMention(**values | {"score": None} if values["score"] < 0 else values)
 
 
 def _found(row: Record) -> FoundText:
@@ -63,14 +66,17 @@ def _found(row: Record) -> FoundText:
     return FoundText(row["id"], row["text"], *place, dict(row["columns"]), tuple(row["asks"]), tuple(mentions))
 
 
+def _parameters(terms: Sequence[Sequence[str]], limit: int | None) -> dict[str, Any]:
+    return {"terms": list(dict.fromkeys(map(tuple, terms))), "limit": checked_limit(limit)}
+
+
 def find(graph: Graph, terms: Sequence[Sequence[str]], scope: Scope, limit: int | None) -> FoundTexts:
     """Each term is given as the ids of its concepts."""
-    check_limit(limit)
-    rows = scope.run(graph, "documents/find", terms=terms, limit=limit)
+    rows = scope.run(graph, "documents/find", **_parameters(terms, limit))
     found = FoundTexts(map(_found, rows))
     found.total = rows[0]["total"] if rows else 0
     return found
 
 
 def find_cypher(graph: Graph, terms: Sequence[Sequence[str]], scope: Scope, limit: int | None) -> str:
-    return scope.cypher(graph, "documents/find", terms=terms, limit=limit)
+    return scope.cypher(graph, "documents/find", **_parameters(terms, limit))

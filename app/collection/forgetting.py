@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from kbgraph.collection import saving
+from kbgraph.collection import saving, text_index
 from kbgraph.collection.records import EARLIER, SHORT_KEY
 from kbgraph.common.characters import encodable
 from kbgraph.common.errors import InputError
@@ -21,7 +21,7 @@ def _local_server(graph: Graph) -> LocalServer | None:
 def owe_erasure(graph: Graph) -> None:
     """Call this before text is deleted or replaced. The server's next start then erases it, come what may."""
     if server := _local_server(graph):
-        graph.run("documents/drop_text_index")
+        text_index.drop(graph)
         server.erasure_file.touch()
 
 

@@ -8,11 +8,11 @@ from functools import cached_property, partial
 from itertools import islice, tee
 from typing import TYPE_CHECKING, Any
 
-from kbgraph.collection import counting, finding, forgetting, relinking, saving
+from kbgraph.collection import counting, finding, forgetting, relinking, saving, text_index
 from kbgraph.collection.filing import DEFAULT_COLLECTION, Filing, SaveReport, save_placed
 from kbgraph.collection.naming import concepts_meant
 from kbgraph.collection.records import SavedDocument
-from kbgraph.collection.scope import Scope, check_limit
+from kbgraph.collection.scope import Scope, checked_limit
 from kbgraph.common.errors import InputError
 from kbgraph.common.progress import Reporter
 from kbgraph.cypher.catalogue import knowledge_bases
@@ -78,8 +78,7 @@ class SavedTexts(ABC):
             yield filing
         finally:
             self._has_replaced_text |= filing.replaces_text
-        if filing.supersedes_earlier:
-            self.graph.run("documents/forget_collections")
+        filing.finish()
 
     def saved(self, *, collection: str | None = None) -> Iterator[SavedDocument]:
         """The documents that were saved."""
@@ -144,9 +143,8 @@ class SavedTexts(ABC):
         """
         from kbgraph.collection import similarity
 
-        check_limit(limit)
-        scope = self._scope(options)
-        similarity.prepare_index(self.graph, self._reporter)
+        limit, scope = checked_limit(limit), self._scope(options)
+        text_index.prepare(self.graph, self._reporter)
         for document in self.link_many(texts, kbs=self._loaded(scope.kbs)):
             yield similarity.similar(self.graph, self._encoder, document, scope, limit)
 

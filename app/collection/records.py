@@ -1,9 +1,8 @@
 """A saved document, and how its node holds it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from operator import attrgetter
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
 
 import orjson
 import xxhash
@@ -23,8 +22,7 @@ COLUMN_PREFIX = "column."
 _CAPTION_CHARACTERS = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     """An entity with one of its concepts. An entity that has no concept has None for `kb`, `concept_id` and `score`."""
 
     start: int
@@ -54,7 +52,6 @@ _LISTS: dict[str, tuple[str, Any]] = {
     "concept_id": ("mention_concepts", ""),
     "score": ("mention_scores", -1.0),
 }
-_mention_values = attrgetter(*(field.name for field in fields(Mention)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +68,7 @@ class SavedDocument:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `saved --format jsonl` prints."""
-        return asdict(self)
+        return asdict(self) | {"mentions": [mention._asdict() for mention in self.mentions]}
 
 
 def storable_columns(columns: Mapping[str, str]) -> dict[str, str]:
@@ -111,9 +108,9 @@ def to_properties(document: SavedDocument) -> dict[str, Any]:
         "name": " ".join(document.text.lstrip()[:_CAPTION_CHARACTERS].split()),
         "vector": None,  # `similar` keeps the text's vector here, and that of an earlier text must go.
     }
-    rows = list(map(_mention_values, document.mentions))
-    for place, (name, missing) in enumerate(_LISTS.values()):
-        properties[name] = [missing if row[place] is None else row[place] for row in rows]
+    lists = zip(*document.mentions, strict=True) if document.mentions else [()] * len(_LISTS)
+    for (name, missing), values in zip(_LISTS.values(), lists, strict=True):
+        properties[name] = [missing if value is None else value for value in values] if None in values else list(values)
     properties["digest"] = xxhash.xxh3_64_hexdigest(orjson.dumps(properties))
     return properties
 

@@ -89,8 +89,8 @@ def _completed(old: Mention, linked: Sequence[Mention]) -> Mention:
     new = max(
         overlapping, key=lambda new: (new.concept_id == old.concept_id, (new.start, new.end) == (old.start, old.end))
     )
-    context = replace(old, type=new.type, negated=new.negated, hypothetical=new.hypothetical)
-    return replace(context, experiencer=new.experiencer, score=new.score if new.concept_id == old.concept_id else None)
+    context = old._replace(negated=new.negated, hypothetical=new.hypothetical, experiencer=new.experiencer)
+    return context._replace(type=new.type, score=new.score if new.concept_id == old.concept_id else None)
 
 
 def upgrade_documents(graph: Graph, link: Link, reporter: Reporter) -> None:

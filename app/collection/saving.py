@@ -55,9 +55,9 @@ def write_documents(
         on_one_state(graph, write)
 
 
-def any_saved(graph: Graph) -> bool:
-    [row] = graph.run("documents/any_saved")
-    return bool(row["any_saved"])
+def saved_count(graph: Graph) -> int:
+    [row] = graph.run("documents/saved_count")
+    return int(row["texts"])
 
 
 def collections(graph: Graph) -> list[Collection]:

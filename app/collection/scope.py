@@ -6,7 +6,7 @@ from typing import Any
 
 from neo4j import Record
 
-from kbgraph.collection.browsing import with_values
+from kbgraph.collection.literals import with_values
 from kbgraph.collection.records import COLUMN_PREFIX
 from kbgraph.collection.saving import check_collection
 from kbgraph.common.characters import encodable, without_controls
@@ -15,6 +15,8 @@ from kbgraph.common.vocabulary import QUESTION_TYPES
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases, on_one_state
 from kbgraph.cypher.graph import Graph, query_text
 from kbgraph.results.origins import cell_text
+
+_NO_LIMIT = 2**31 - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +54,16 @@ class Scope:
         raise InputError(f"No saved text has a column {name!r} (saved: {names or 'none'}).")
 
     def run(self, graph: Graph, query: str, **parameters: Any) -> list[Record]:
-        given = self._parameters() | parameters
-        return on_one_state(graph, lambda catalogue: graph.run(query, self._loads(catalogue), **given))
+        def rows(catalogue: list[KnowledgeBase]) -> list[Record]:
+            loads = self._loads(catalogue)
+            return graph.run(query, loads, **self._parameters(loads, parameters))
+
+        return on_one_state(graph, rows)
 
     def cypher(self, graph: Graph, query: str, **parameters: Any) -> str:
         """The query that `run` sends, with its values written in, ready to paste into Neo4j Browser."""
-        return with_values(query_text(query, self._loads(knowledge_bases(graph))), self._parameters() | parameters)
+        loads = self._loads(knowledge_bases(graph))
+        return with_values(query_text(query, loads), self._parameters(loads, parameters))
 
     def _loads(self, catalogue: Sequence[KnowledgeBase]) -> list[str]:
         loads = {kb.name: kb.load for kb in catalogue}
@@ -66,11 +72,19 @@ class Scope:
             raise InputError(f"No knowledge base is named {unknown[0]!r} (loaded: {', '.join(loads) or 'none'}).")
         return [loads[name] for name in names]
 
-    def _parameters(self) -> dict[str, Any]:
-        columns = [{"name": without_controls(name), "values": _values(given)} for name, given in self.where.items()]
-        mentions = {"topic": self.topic, "experiencer": self.experiencer, "negated": self.negated}
+    def _parameters(self, loads: Sequence[str], own: Mapping[str, Any]) -> dict[str, Any]:
+        """All but numbers and flags go in the map `asked`.
+
+        Neo4j plans a query again whenever a parameter has another type or size, which takes longer than running it.
+        It does not look into a map.
+        """
+        columns = [{"property": column_property(name), "values": _values(given)} for name, given in self.where.items()]
         texts = {"collection": self.collection, "columns": columns, "asks": self.asks}
-        return {**texts, "every_text": not any(texts.values()), **mentions}
+        mentions = {"topic": bool(self.topic), "experiencer": self.experiencer, "negated": bool(self.negated)}
+        flags = {"every_text": not any(texts.values()), "anyone": not self.experiencer, "several_kbs": len(loads) > 1}
+        values = {**texts, **mentions, **flags, **own}
+        plain = {name: value for name, value in values.items() if isinstance(value, int)}
+        return plain | {"asked": {name: value for name, value in values.items() if name not in plain}}
 
 
 def _values(given: object) -> list[str]:
@@ -81,6 +95,8 @@ def column_property(name: str) -> str:
     return COLUMN_PREFIX + without_controls(name)
 
 
-def check_limit(limit: int | None) -> None:
+def checked_limit(limit: int | None) -> int:
+    """The limit as Cypher takes it, which has no value for none."""
     if limit is not None and limit < 1:
         raise InputError("A limit must be at least 1.")
+    return min(limit or _NO_LIMIT, _NO_LIMIT)

@@ -13,7 +13,6 @@ from kbgraph.collection.records import SavedDocument, from_properties
 from kbgraph.collection.scope import Scope
 from kbgraph.common.characters import encodable
 from kbgraph.common.errors import ServerError
-from kbgraph.common.progress import Reporter
 from kbgraph.cypher.graph import Graph
 from kbgraph.results import Document, DocumentId
 
@@ -66,13 +65,6 @@ class SimilarTexts:
     def to_dict(self) -> dict[str, Any]:
         """The object that `similar --format jsonl` prints."""
         return asdict(self)
-
-
-def prepare_index(graph: Graph, reporter: Reporter) -> None:
-    if [row["state"] for row in graph.run("documents/text_index_state")] != ["ONLINE"]:
-        with reporter.task("Indexing the saved texts"):
-            graph.run("documents/create_text_index")
-            graph.run("documents/await_text_index")
 
 
 def lucene_words(text: str) -> str:

@@ -74,6 +74,22 @@ def test_count_counts_texts_and_gives_their_words_and_codes(kb):
     assert counted(kb, limit=1, negated=True) == {"Nausea": 4}
 
 
+def test_a_limit_keeps_the_concepts_with_the_most_texts_not_the_most_mentions(kb):
+    kb.save(post(1, "[gout] " * 9), collection="more")
+    kb.save(post(2, "[metformin] " * 8), collection="more")
+    assert counted(kb, limit=2) == {"Nausea": 3, "Diabetes": 2}
+    nothing = kb.count(collection="more", topic=True, kbs=[KB])
+    assert (nothing, nothing.total) == ([], 2)
+
+
+def test_forms_are_read_from_a_sample_of_many_mentions(kb, monkeypatch):
+    monkeypatch.setattr("kbgraph.collection.counting._SAMPLE", 10)
+    kb.save([post(n, "[nausea]" if n % 7 == 3 else "[Queasiness]") for n in range(100)], collection="more")
+    assert [(row.texts, row.forms) for row in kb.count(collection="more", kbs=[KB])] == [
+        (100, ("queasiness", "nausea"))
+    ]
+
+
 def test_count_splits_by_a_column_or_by_month(kb):
     def split(term, by):
         return [(row.group, row.texts, row.percent) for row in kb.count(under=term, by=by, limit=1, kbs=[KB])]
@@ -115,7 +131,7 @@ def test_the_queries_run_as_they_are_printed(kb, command):
     narrowed = "--kb", KB, "--cypher", "--where", "board==it's", "--where", "board=b"
     assert [row[2] for row in cypher(kb.graph, command("find", "nsaid", *narrowed)[1])] == ["5", "6"]
     rows = cypher(kb.graph, command("count", "--with", "nsaid", "--by", "date", *narrowed)[1])
-    assert [(row[1], row[5], row[-1][0]["group"]) for row in rows] == [("Nausea", 1, "2026-02")]
+    assert [(row[1], row[4], row[-1][0]["name"]) for row in rows] == [("Nausea", 1, "2026-02")]
 
 
 def test_answers_are_exported_and_users_text_stays_text(command, tmp_path):
@@ -158,9 +174,13 @@ def test_dates_are_read_as_spreadsheets_write_them_unless_ambiguous():
         ["2.3.2026", "31.3.2026"],
         ["March 2, 2026", "March 31, 2026"],
         ["2-Mar-26", "31-Mar-26"],
+        ["Mon, 2 Mar 2026 10:00:00 +0000", "Tue, 31 Mar 2026 09:15:00 +0100"],
+        ["Monday, March 2nd, 2026", "Tuesday, March 31st, 2026"],
+        ["1772409600", "1775001599.0"],
+        ["1772409600000", "1775001599999"],
     ):
-        values = [date[: date_width(dates[0])] for date in dates]
+        values = [date[: date_width(dates[0], "date")] for date in dates]
         assert list(months_of(values, "date").values()) == ["2026-03"] * 2, dates
-    assert date_width("board 3") == 0
+    assert date_width("board 3", "date") == date_width("1772409600", "thread") == 0
     with pytest.raises(InputError, match="day or the month first"):
         months_of(["01/02/2026", "03/04/2026"], "date")

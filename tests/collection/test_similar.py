@@ -85,3 +85,18 @@ def test_linking_does_not_import_the_encoder():
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "kbgraph.api" in modules
     assert not {"onnxruntime", "tokenizers", "kbgraph.collection.encoder"} & set(modules)
+
+
+def test_a_large_save_builds_the_index_again_by_itself(kb, monkeypatch):
+    def index():
+        return cypher(kb.graph, "SHOW FULLTEXT INDEXES YIELD name, id WHERE name = 'kbgraph_texts' RETURN id")
+
+    monkeypatch.setattr("kbgraph.collection.text_index._FEWEST_FOR_REBUILD", 2)
+    kb.similar("gout", kbs=[KB])
+    before = index()
+    kb.save(post(5, "A sore toe"), collection="forum")
+    assert index() == before
+    kb.save([post(6, "A stiff neck"), post(7, "A dry cough")], collection="forum")
+    assert index() not in ([], before)
+    best = kb.similar("A dry cough", kbs=[KB]).similar[0]
+    assert (best.id, best.why.wording) == ("7", 1)

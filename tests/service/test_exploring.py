@@ -8,9 +8,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from kbgraph.cli import browsing
-from kbgraph.collection.browsing import Ready, browser_address, cypher_string, ready_query
+from kbgraph.collection.browsing import Ready, browser_address, ready_query
 from kbgraph.collection.exploring import neighbourhoods, paths_between
 from kbgraph.collection.forgetting import delete_documents
+from kbgraph.collection.literals import cypher_string
 from kbgraph.collection.saving import saved_documents
 from kbgraph.cypher.graph import only_reads
 from kbgraph.results import Document, Entity, LinkedConcept

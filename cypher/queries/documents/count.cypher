@@ -1,74 +1,40 @@
 // For each concept, how many saved texts mention it or something narrower, and how many do so beside another.
-// include documents/parts/texts_beside
 CALL () {
-  WITH $under AS ids
+  WITH $asked.under AS ids
   // include documents/parts/narrower
   RETURN collect(concept) AS under
 }
-CALL () {
-  // What is narrower or broader than the other concept goes with it by definition.
-  WITH $beside AS ids
-  // include documents/parts/narrower
-  WITH collect(concept) AS narrower
-  RETURN narrower + COLLECT {
-    UNWIND $beside AS id MATCH (concept:Concept_LOADS {id: id})
-    // include documents/parts/broader
-    RETURN broad
-  } AS trivial
-}
-CALL (texts_beside, under, trivial) {
-  CALL (under, texts_beside) {
-    UNWIND CASE $under WHEN [] THEN [1] END AS everything
-    CALL () {
-      MATCH (document)-[mention:MENTIONS]->(concept)
-      // include documents/parts/usage
-    }
-    RETURN concept, documents, sample, false AS beside
-    UNION ALL
-    UNWIND under AS concept
-    MATCH (document)-[mention:MENTIONS]->(concept)
-    // include documents/parts/usage
-    , false AS beside
-    UNION ALL
-    UNWIND texts_beside AS document
-    MATCH (document)-[mention:MENTIONS]->(concept)
-    // include documents/parts/usage
-    , true AS beside
-  }
-  WITH concept, collect({documents: documents, sample: sample, beside: beside}) AS usages
-  WHERE concept:Concept_LOADS AND ($under = [] OR concept IN under)
-  // A concept that is mentioned gets a row, as do its ingredients. Of its twins in other knowledge bases, one does.
-  WITH concept, usages, COLLECT {
-    MATCH (concept)-[:HAS_INGREDIENT*0..1]->(named)
-    RETURN head(COLLECT { MATCH (named)-[:SAME_AS*0..1]-(twin:Concept_LOADS)
-                          RETURN twin ORDER BY twin.kb <> 'starter', twin.kb, twin.id })
-  } AS named
+// include documents/parts/text_groups
+// What is narrower or broader than the other concept goes with it by definition.
+WITH under, parts, others + COLLECT {
+  UNWIND $asked.beside AS id MATCH (concept:Concept_LOADS {id: id})
   // include documents/parts/broader
-  WITH broad AS row, collect(usages) AS usages, max(broad IN named) AS is_named
-  WHERE (is_named OR row.id IN $under) AND ($under = [] OR row IN under) AND NOT row IN trivial
-    AND ($types = [] OR row.type IN $types)
-  CALL (usages) {
-    UNWIND usages AS own UNWIND own AS usage
-    WITH usage.beside AS beside, usage.documents AS documents UNWIND documents AS document
-    WITH DISTINCT beside, document
-    WITH beside,
-      // include documents/parts/group
-      AS group, count(*) AS texts
-    WITH group, sum(CASE WHEN beside THEN 0 ELSE texts END) AS texts,
-         sum(CASE WHEN beside OR $beside = [] THEN texts ELSE 0 END) AS together
-    ORDER BY group
-    RETURN collect({group: group, texts: texts, together: together}) AS groups, sum(texts) AS texts,
-           sum(together) AS together
-  }
-  WITH row, usages, groups, texts, together WHERE together > 0
-  ORDER BY together DESC, row.name, row.id LIMIT $limit
-  RETURN row, groups, texts, together, COLLECT {
-    UNWIND usages AS own UNWIND own AS usage
-    WITH usage WHERE usage.beside OR $beside = []
-    UNWIND usage.sample AS mention
-    WITH toLower(mention.text) AS form, sum(1.0 * size(usage.documents) / size(usage.sample)) AS uses
-    RETURN form ORDER BY uses DESC, form LIMIT $forms
-  } AS forms
+  RETURN broad
+} AS trivial
+CALL (parts, under) {
+  // include documents/parts/usages
+  WITH concept, collect(usage) AS usages, sum(CASE WHEN usage.part.beside THEN size(usage.documents) END) AS mentions
+  WHERE concept:Concept_LOADS AND (under = [] OR concept IN under)
+  RETURN concept, usages, mentions
 }
-RETURN row.id AS concept_id, row.name AS concept_name, row.kb AS kb, row.type AS type, texts, together, forms,
-       coalesce(row.xrefs, []) AS codes, groups
+// include documents/parts/named
+// include documents/parts/broader
+WITH * WHERE (under = [] OR broad IN under) AND NOT broad IN trivial
+// Each sort follows an aggregation, as Neo4j would count the lists of all texts against its memory for every row.
+WITH broad AS row, collect(usages) AS usages, sum(mentions) AS mentions,
+     max(broad IN named OR (under <> [] AND broad.id IN $asked.under)) AS has_row
+WHERE has_row AND mentions > 0 AND ($asked.types = [] OR row.type IN $asked.types)
+WITH row, usages, mentions ORDER BY mentions DESC
+WITH collect({row: row, usages: usages, mentions: mentions}) AS candidates
+// A row has no more texts than mentions. So once the first rows are counted, most of the others cannot catch up.
+WITH candidates[..$limit] AS uncounted, candidates[$limit..] AS rest
+// include documents/parts/tally
+WITH counted AS first, [one IN rest WHERE one.mentions >= fewest] AS uncounted,
+     1 + reduce(sum = 0, one IN counted | sum + one.mentions) / $sample AS step
+// include documents/parts/tally
+UNWIND first + counted AS one
+WITH one.row AS row, step, collect(one)[0] AS one ORDER BY one.texts DESC, row.name, row.id LIMIT $limit
+WITH row, one, CASE WHEN one.mentions < step * $least_sample THEN 1 + one.mentions / $least_sample ELSE step END AS step
+// include documents/parts/forms
+RETURN row.id AS concept_id, row.name AS concept_name, row.kb AS kb, row.type AS type, one.texts AS texts, forms,
+       coalesce(row.xrefs, []) AS codes, one.groups AS groups

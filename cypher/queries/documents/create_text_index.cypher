@@ -1,3 +1,3 @@
-// Finds saved documents by their words. It is made when `similar` first needs it, so that saving alone does not pay.
+// Finds saved documents by their words.
 CREATE FULLTEXT INDEX kbgraph_texts IF NOT EXISTS FOR (document:KbgraphDocument) ON EACH [document.text]
 OPTIONS {indexConfig: {`fulltext.analyzer`: 'english'}}

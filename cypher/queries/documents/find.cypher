@@ -1,18 +1,19 @@
 // The saved texts that mention every one of the terms. A term is a list of concept ids.
-UNWIND range(0, size($terms) - 1) AS term
-WITH term, $terms[term] AS ids
+UNWIND $asked.terms AS ids
 // include documents/parts/narrower
-MATCH (concept)<-[mention:MENTIONS]-(document:KbgraphDocument)
+MATCH (concept)<-[mention:MENTIONS]-(document)
 WHERE
   // include documents/parts/mention_counts
-WITH document, count(DISTINCT term) AS terms, collect(DISTINCT mention) AS mentions
-WHERE terms = size($terms) AND
+WITH document, collect(mention) AS mentions, count(DISTINCT ids) AS terms
+WHERE terms = size($asked.terms) AND document:KbgraphDocument AND
   // include documents/parts/text_counts
-WITH document, mentions ORDER BY document.collection, toIntegerOrNull(document.id), document.id, document.key
-WITH collect({document: document, mentions: mentions}) AS found
-UNWIND found[..coalesce($limit, size(found))] AS one
-WITH size(found) AS total, one.document AS document, one.mentions AS mentions
+WITH document, mentions, document.id AS id
+ORDER BY document.collection, toIntegerOrNull(id), id, document
+WITH collect([document, mentions]) AS found
+UNWIND found[..$limit] AS one
+WITH size(found) AS total, one[0] AS document, one[1] AS mentions
 RETURN total, document.key AS key, document.id AS id, document.text AS text, document.collection AS collection,
-       [name IN document.columns | [name, document['column.' + name]]] AS columns, document.asks AS asks,
-       [mention IN mentions | mention {.*, concept_id: endNode(mention).id, concept_name: endNode(mention).name,
-                                       kb: endNode(mention).kb}] AS mentions
+       [name IN document.columns | [name, document['column.' + name]]] AS columns, document.asks AS asks, COLLECT {
+         UNWIND mentions AS mention WITH DISTINCT mention WITH mention, endNode(mention) AS concept
+         RETURN mention {.*, concept_id: concept.id, concept_name: concept.name, kb: concept.kb}
+       } AS mentions

@@ -1,10 +1,10 @@
 // What the graph states between a concept (or what is narrower, or an ingredient) and each of these others.
-WITH $beside AS ids
+WITH $asked.beside AS ids
 // include documents/parts/narrower
-MATCH (concept)-[:HAS_INGREDIENT*0..1]->(one) WHERE one = concept OR concept.id IN $beside
+MATCH (concept)-[:HAS_INGREDIENT*0..1]->(one) WHERE one = concept OR concept.id IN $asked.beside
 WITH DISTINCT one
 MATCH (one)-[relation:!MENTIONS&!SAME_AS]-(other:Concept_LOADS)
-MATCH (other)<-[:HAS_INGREDIENT*0..1]-()-[:SAME_AS*0..1]-(row:Concept_LOADS) WHERE row.id IN $rows
+MATCH (other)<-[:HAS_INGREDIENT*0..1]-()-[:SAME_AS*0..1]-(row:Concept_LOADS) WHERE row.id IN $asked.rows
 RETURN DISTINCT row.id AS row, startNode(relation).name AS subject, type(relation) AS relation,
        endNode(relation).name AS object, relation.source AS source
 ORDER BY relation, subject, object

@@ -1,12 +1,13 @@
-// The `texts_beside`: those that mention the concept that others are compared with, if there is one.
+// The `others`, which concepts are counted beside, and the `texts_beside` that mention one of them.
 CALL () {
-  WITH $beside AS ids
+  WITH $asked.beside AS ids
   // include documents/parts/narrower
-  MATCH (concept)<-[mention:MENTIONS]-(document:KbgraphDocument)
+  RETURN collect(concept) AS others
+}
+CALL (others) {
+  UNWIND others AS concept
+  MATCH (concept)<-[mention:MENTIONS]-(document)
   WHERE
     // include documents/parts/mention_counts
-  WITH DISTINCT document
-  WHERE
-    // include documents/parts/text_counts
-  RETURN collect(document) AS texts_beside
+  RETURN collect(DISTINCT document) AS texts_beside
 }

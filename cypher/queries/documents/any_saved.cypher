@@ -1,2 +1,0 @@
-// Whether any document is saved.
-RETURN EXISTS { (:KbgraphDocument) } AS any_saved

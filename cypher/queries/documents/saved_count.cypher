@@ -1,0 +1,3 @@
+// How many documents are saved.
+MATCH (document:KbgraphDocument)
+RETURN count(document) AS texts
