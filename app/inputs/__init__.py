@@ -48,13 +48,15 @@ def _suffix(name: str) -> str:
 
 
 def _reader(name: str, file: IO[bytes], columns: Columns) -> Reader:
-    """Without a telling suffix, as on standard input, a file is JSON Lines if it begins as they do."""
+    """Without a telling suffix, as on standard input, a file is Parquet or JSON Lines if it begins as they do."""
     reader = _READERS.get(_suffix(name))
     if reader and reader is not plain_text.read:
         return reader
     if reader is None:
-        start = open_text(BytesIO(cast(BufferedReader, file).peek(_BYTES_PEEKED))).read()
-        if re.match(r'\s*\{\s*"', start):
+        start = cast(BufferedReader, file).peek(_BYTES_PEEKED)
+        if start.startswith(parquet.MAGIC):
+            return parquet.read
+        if re.match(r'\s*\{\s*"', open_text(BytesIO(start)).read()):
             return json_lines.read
     return tables.read if columns.text else plain_text.read
 

@@ -94,6 +94,13 @@ def test_a_bad_byte_costs_only_its_row(write):
     assert items == [("1", "Ménière"), ("3", "Sjögren")] and "line 3" in errors[0]
 
 
+@pytest.mark.parametrize("repeats", [1, 9_000])
+def test_utf_8_after_a_first_line_of_windows_1252_is_read_as_utf_8(write, repeats):
+    windows, utf8 = ["I don’t have Ménière’s", "THE CAFÉ’S TEA"], ["Sjögren’s", "😀", "Łukasz", "5 μg"] * repeats
+    content = table([["text"], *zip(windows)]).encode("cp1252") + table(zip(utf8)).encode()
+    assert texts(write("a.csv", content)) == windows + utf8
+
+
 def test_a_long_cell_is_read_and_the_callers_csv_limit_stays(write):
     assert texts(write("a.csv", f"id,text\n1,{'a' * 500_000}\n")) == ["a" * 500_000]
     assert csv.field_size_limit() == 131_072
@@ -298,6 +305,26 @@ def test_parquet_keeps_whole_number_ids_and_empty_texts(tmp_path):
     )
     assert read(path, text="words") == ([(1, "a"), (f"{path}:2", "")], [])
     assert "does not hold strings" in read(path, text="n")[1][0]
+
+
+def test_parquet_as_other_programs_write_it(tmp_path):
+    def written(columns, names, **options):
+        parquet.write_table(pa.table(columns, names=names), path := tmp_path / "a.parquet.gzip")
+        return read(path, **options)
+
+    items, errors = written([[1.0, float("nan")], ["é".encode(), b"b"]], ["id", "text"])
+    assert (items, errors) == ([(1, "é"), (f"{tmp_path}/a.parquet.gzip:2", "b")], [])
+
+    damaged = pa.array([b"a", b"\xe9", b"c"]).view(pa.string())
+    items, [error] = written([[b"k1", b"k2", b"\xff"], damaged], ["id", "text"])
+    assert items == [("k1", "a"), ("ff", "c")] and "row 2: The text is not UTF-8" in error
+
+    never = pa.array([2**58], pa.timestamp("us"))
+    [(origin, _)], errors = written([["a"], ["one"], ["two"], never], ["text", "x", "x", "until"], wants_others=True)
+    assert (origin.columns, errors) == ({"x": "one", "x 3": "two", "until": str(2**58)}, [])
+
+    [error] = written([[["a"], ["b"]]], ["text"])[1]
+    assert "does not hold strings" in error
 
 
 def test_a_folder_is_read_in_natural_order_without_its_clutter(write, tmp_path):
