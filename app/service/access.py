@@ -2,6 +2,7 @@
 
 import ipaddress
 import secrets
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -30,11 +31,12 @@ def check_exposure(host: str, token: str | None) -> None:
         raise InputError(f"A token needs {_SHORTEST_TOKEN} or more ASCII characters, and no spaces. {advice}")
 
 
-def _host_name(header: str) -> str | None:
+@lru_cache(maxsize=16)
+def _names_loopback(header: str) -> bool:
     try:
-        return urlsplit(f"//{header}").hostname
+        return is_loopback(urlsplit(f"//{header}").hostname)
     except ValueError:
-        return None
+        return False
 
 
 def check_request(headers: Headers, token: str | None, *, public: bool) -> None:
@@ -51,7 +53,7 @@ def check_request(headers: Headers, token: str | None, *, public: bool) -> None:
         return
     host = headers.get("host", "")
     # A site can point its own name at 127.0.0.1, and the browser then takes this service for a part of it.
-    if not is_loopback(_host_name(host)):
+    if not _names_loopback(host):
         raise HTTPException(403, f"The Host must be localhost or 127.0.0.1. For other names, set {TOKEN_VARIABLE}.")
     own_origin = headers.get("origin", f"http://{host}") == f"http://{host}"
     if not (public or (own_origin and headers.get("sec-fetch-site", "none") in ("none", "same-origin"))):

@@ -16,6 +16,7 @@ from kbgraph.service.gate import Gate, Limits
 from kbgraph.service.refusals import install_refusals
 from kbgraph.service.routes import Operations, refusals
 from kbgraph.service.saved import SavedOperations
+from kbgraph.service.shortcut import Shortcut
 
 _STATIC = Path(__file__).resolve().with_name("static")
 _DEFAULT_LIMITS = Limits()
@@ -62,6 +63,7 @@ def create_application(
         return FileResponse(_STATIC / "index.html")
 
     install_refusals(app)
+    app.add_middleware(Shortcut, operations=operations.shortcuts())
     app.add_middleware(Gate, token=token, limits=limits)
     if token:
         specification = app.openapi()

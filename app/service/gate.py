@@ -43,6 +43,16 @@ class Limits:
     answer_seconds: float = 60
 
 
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """Gives a body that has been read already, in one message."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
+
+
 class Gate:
     """ASGI middleware. Where it can, it refuses a request before reading the body, which costs next to nothing."""
 
@@ -85,13 +95,8 @@ class Gate:
         place = asyncio.timeout(limits.receive_seconds)
         try:
             body = await self._body(request, place)
-            unread: list[Message] = [{"type": "http.request", "body": body}]
-
-            async def replay() -> Message:
-                return unread.pop() if unread else await receive()
-
             async with asyncio.timeout(limits.answer_seconds):
-                await self._app(scope, replay, send)
+                await self._app(scope, replaying(body, receive), send)
         except TimeoutError:
             message = f"There was no answer in {limits.answer_seconds:g} s. Neo4j may be stalled; try again."
             raise HTTPException(503, message, {"Retry-After": "5"}) from None

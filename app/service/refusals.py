@@ -51,13 +51,11 @@ def install_refusals(app: FastAPI) -> None:
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         return refusal(_invalid(request, error))
 
-    @app.exception_handler(InputError)
-    async def unusable(request: Request, error: InputError) -> Response:
-        return refusal(HTTPException(422, str(error)))
-
     @app.exception_handler(KbgraphError)
-    async def unavailable(request: Request, error: KbgraphError) -> Response:
+    async def failed(request: Request, error: KbgraphError) -> Response:
         nonlocal last_logged
+        if isinstance(error, InputError):
+            return refusal(HTTPException(422, str(error)))
         # The cause names addresses and files, so it goes to the operator, and not once for every request.
         if time.monotonic() - last_logged > _QUIET_SECONDS:
             last_logged = time.monotonic()

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException, Path, Query, Response
 from fastapi.openapi.models import Example
+from pydantic import TypeAdapter
 
 from kbgraph.api import Connection
 from kbgraph.collection.exploring import Neighbourhood
@@ -20,6 +21,7 @@ from kbgraph.service import schemas
 from kbgraph.service.batching import Batcher
 from kbgraph.service.corrections import corrections_table
 from kbgraph.service.drawing import drawing
+from kbgraph.service.shortcut import Operation
 
 _HEALTH_SECONDS = 5
 # Swagger UI fills in a parameter from named examples only.
@@ -78,6 +80,10 @@ class Operations:
         router.post("/corrections", responses=table, response_class=Response)(self.corrections)
         router.get("/knowledge-bases")(self.knowledge_bases)
         return router
+
+    def shortcuts(self) -> dict[str, Operation]:
+        """The operations that clients call at a high rate."""
+        return {"/link": (TypeAdapter(schemas.LinkBody), self.link), "/tag": (TypeAdapter(schemas.TagBody), self.tag)}
 
     async def link(self, body: Annotated[schemas.LinkBody, Body()]) -> Response:
         """The entities, concepts and topics of a `text`, or of each of several `texts`."""
