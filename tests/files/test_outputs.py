@@ -8,15 +8,16 @@ import openpyxl
 import pyoxigraph
 import pytest
 import rdflib
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 from pyarrow import parquet
 
 import kbgraph
 from kbgraph import Document, Entity, LinkedConcept, TaggedText, Term
 from kbgraph.jobs.destination import write_stream
 from kbgraph.loader.identifiers import curie
-from kbgraph.outputs import FormatName, nif, result_format, sheets, terminal
+from kbgraph.outputs import FormatName, nif, result_format, terminal, workbook
 from kbgraph.results.iris import concept_iri
 
 NIF = rdflib.Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
@@ -90,7 +91,7 @@ def test_csv_has_a_row_for_each_entity_and_no_formula(written):
 
 
 def test_a_workbook_keeps_text_as_text_and_long_ids_exact(written, monkeypatch):
-    monkeypatch.setattr(sheets, "_SHEET_ROWS", 4)
+    monkeypatch.setattr(workbook, "_SHEET_ROWS", 4)
     markup = Document("<r>&</r>", TEXT, ENTITIES[1:2])
     first, second = openpyxl.load_workbook(io.BytesIO(written("xlsx", DOCUMENT, HALF, markup).read_bytes()))
     assert [(cell.value, cell.data_type) for cell in (first["A2"], first["D4"])] == [
@@ -99,6 +100,25 @@ def test_a_workbook_keeps_text_as_text_and_long_ids_exact(written, monkeypatch):
     ]
     assert (first["B2"].value, first["F2"].value) == (ENTITIES[0].start, True)
     assert [row[0] for row in second.values] == ["id", str(2**63 - 1), "<r>&</r>"]
+
+
+@given(st.lists(st.text(' a_\t\n\r\x1b<&"=😀\ufffe', min_size=1), min_size=1))
+@example(["_x001B_", "_x001B\x1b", "_x005F_x0041_", "<r>&</r>", "=1+1"])
+def test_any_text_comes_out_of_a_workbook_as_it_went_in(tmp_path_factory, cells):
+    workbook.write_workbook(cells, [cells], path := tmp_path_factory.getbasetemp() / "any.xlsx")
+    header, row = openpyxl.load_workbook(path).active.rows
+    assert [unescape(cell.value) for cell in header] == [unescape(cell.value) for cell in row] == cells
+    assert {(cell.data_type, cell.font.b) for cell in header} == {("s", True)} and not row[0].font.b
+
+
+def test_no_row_is_lost_where_a_sheet_is_too_large_or_a_workbook_is_empty(tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "_SHEET_BYTES", 2_000)
+    rows = [(number, 1.0, True) for number in range(30)]
+    workbook.write_workbook("abc", rows, tmp_path / "full.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "full.xlsx")
+    assert len(book.worksheets) > 1 and [row for sheet in book for row in list(sheet.values)[1:]] == rows
+    workbook.write_workbook("abc", [], tmp_path / "empty.xlsx")
+    assert list(openpyxl.load_workbook(tmp_path / "empty.xlsx").active.values) == [("a", "b", "c")]
 
 
 def test_parquet_holds_what_json_lines_do(written):
