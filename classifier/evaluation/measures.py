@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import roc_auc_score
 
 from kbgraph.classifier.evaluation.report import Cell
 from kbgraph.linker.learning.arrays import Bools, Floats, Ints
@@ -72,6 +71,8 @@ def matthews(predicted: Bools, gold: Bools) -> float | None:
 
 
 def roc_area(scores: ArrayLike, labels: ArrayLike) -> float | None:
+    from sklearn.metrics import roc_auc_score  # `votes` uses this module, and needs no extra.
+
     return percent(roc_auc_score(labels, scores), 1) if len(np.unique(labels)) == 2 else None
 
 
