@@ -2,27 +2,37 @@
 
 import gc
 import sys
+from importlib import import_module
 
 import typer
 
-from kbgraph.cli import (
-    browsing,
-    counting,
-    finding,
-    linking,
-    loading,
-    saved,
-    server,
-    serving,
-    similar,
-    terms,
-    training,
-    votes,
-)
 from kbgraph.cli.console import say
 from kbgraph.cli.startup import tune_process
 from kbgraph.common.errors import KbgraphError
 from kbgraph.cypher.importing import import_driver
+
+# Each command, in the order of --help, and the module that has a function of that name.
+_MODULES = {
+    "link": "linking",
+    "lookup": "linking",
+    "tag": "linking",
+    "terms": "terms",
+    "votes": "votes",
+    "train": "training",
+    "evaluate": "training",
+    "load": "loading",
+    "unload": "loading",
+    "status": "server",
+    "stop": "server",
+    "serve": "serving",
+    "browse": "browsing",
+    "find": "finding",
+    "count": "counting",
+    "similar": "similar",
+    "saved": "saved",
+    "forget": "saved",
+    "relink": "saved",
+}
 
 
 def _application() -> typer.Typer:
@@ -35,34 +45,9 @@ def _application() -> typer.Typer:
         if "--help" not in sys.argv:
             import_driver()
 
-    # Each owner registers its commands here.
-    application.command()(linking.link)
-    application.command()(linking.lookup)
-    application.command()(linking.tag)
-    application.command()(terms.terms)
-    application.command()(votes.votes)
-    application.command()(training.train)
-    application.command()(training.evaluate)
-    application.command()(loading.load)
-    application.command()(loading.unload)
-    application.command()(server.status)
-    application.command()(server.stop)
-    application.command()(serving.serve)
-    application.command()(browsing.browse)
-    application.command()(finding.find)
-    application.command()(counting.count)
-    application.command()(similar.similar)
-    application.command()(saved.saved)
-    application.command()(saved.forget)
-    application.command()(saved.relink)
-    return application
-
-
-def _narrowed(application: typer.Typer) -> typer.Typer:
-    """Typer builds a validator for each option of each command, so it is given only the command that was asked for."""
-    commands = application.registered_commands
-    asked = [one for one in commands if [one.name or getattr(one.callback, "__name__", "")] == sys.argv[1:2]]
-    application.registered_commands = asked or commands
+    # Only the command that was asked for is imported.
+    for name in [name for name in sys.argv[1:2] if name in _MODULES] or _MODULES:
+        application.command()(getattr(import_module(f"kbgraph.cli.{_MODULES[name]}"), name))
     return application
 
 
@@ -70,7 +55,7 @@ def main() -> None:
     """Run a command, and turn each foreseen failure into one line and a non-zero exit."""
     tune_process()
     try:
-        _narrowed(_application())()
+        _application()()
     except KbgraphError as error:
         say(f"Error: {error}")
         sys.exit(1)

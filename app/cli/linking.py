@@ -1,5 +1,6 @@
 """The `link`, `tag` and `lookup` commands."""
 
+import math
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -85,6 +86,8 @@ def link(
         raise InputError(f"The format {name} has no place for --explain. Use text or jsonl.")
     if keep and name in (FormatName.TEXT, FormatName.BRAT, FormatName.HTML, FormatName.NIF):
         raise InputError(f"The format {name} has no place for --keep. Use csv, tsv, xlsx, jsonl or parquet.")
+    if math.isnan(min_score):
+        raise InputError("--min-score must be a number from 0 to 1.")
     if collection is not None and not save:
         raise InputError("--collection says where texts are saved. Add --save.")
     kept = tuple(dict.fromkeys(keep or ()))

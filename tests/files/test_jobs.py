@@ -146,6 +146,7 @@ def test_a_table_keeps_its_ids_and_an_output_is_never_silently_replaced(kbgraph,
     link = partial(kbgraph, "link", source, "--kb", KB, "--column", "words", "--output")
     assert "--overwrite" in link(output).stderr
     assert "not an entity type" in link(output, "--overwrite", "--type", "illness").stderr
+    assert "from 0 to 1" in link(output, "--overwrite", "--min-score", "nan").stderr
     assert "both an input and the output" in link(source, "--overwrite").stderr
     assert "other things in it" in link(tmp_path, "--overwrite", "--format", "brat").stderr
     assert output.read_text() == "precious"
@@ -175,6 +176,7 @@ def test_one_question_imports_nothing_heavy(kbgraph):
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "[[asthma]]" in done.stdout and "numpy" in imported
     assert imported.isdisjoint({"pandas.core", "pyarrow.lib", "rich.console", "multiprocessing", "sklearn", "rdflib"})
+    assert imported.isdisjoint({"pydantic", "kbgraph.cli.training"})
 
 
 class Stop(Exception):
