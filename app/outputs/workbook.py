@@ -67,7 +67,7 @@ def _fill(sheet: IO[bytes], empty: bytes, header: Sequence[str], rows: Iterator[
         cells = [f'<c r="{_letters(at)}{line}{content(cell)}' for at, cell in enumerate(row) if cell is not None]
         return f'<row r="{line}">{"".join(cells)}</row>'.encode()
 
-    with io.BufferedWriter(sheet, 1 << 18) as file:  # type: ignore[type-var]
+    with io.BufferedWriter(sheet, 1 << 18) as file:
         size = file.write(head + b"<sheetData>" + row_xml("1", header).replace(b"<c ", b'<c s="1" '))
         for line, row in enumerate(rows, 2):
             size += file.write(row_xml(str(line), row))
