@@ -17,6 +17,8 @@ from kbgraph.cypher.failures import tells_of_full_disk
 from kbgraph.cypher.server import settings
 
 _STOP_SECONDS = 60
+_BROKEN_STOP_SECONDS = 3
+"""A server whose store has failed may never finish its shutdown. Its log of commits recovers it."""
 # The process is asked for its folder before every query, and making the Process object takes longer than that.
 _process = lru_cache(maxsize=4)(psutil.Process)
 
@@ -82,18 +84,18 @@ class LocalServer:
         except (OSError, psutil.Error):
             return False
 
-    def stop(self) -> bool:
-        """Stop the server, and say whether one ran."""
+    def stop(self, patience: float = _STOP_SECONDS) -> bool:
+        """Stop the server, and say whether one ran. It is killed after `patience` seconds."""
         if not self.folder.is_dir():
             return False
         with self.locked():
-            return self.end_processes()
+            return self.end_processes(patience)
 
     def stop_if_broken(self) -> ServerError | None:
         """After a failed write to its files Neo4j refuses all work, so stop it and let the next query start it anew."""
         with suppress(OSError):
             if "Database panic" in self.log() or not self.has_room():
-                self.stop()
+                self.stop(_BROKEN_STOP_SECONDS)
                 return self.failure("failed")
         return None
 
@@ -126,7 +128,7 @@ class LocalServer:
         except OSError as error:
             raise self._folder_failure(error) from error
 
-    def end_processes(self) -> bool:
+    def end_processes(self, patience: float = _STOP_SECONDS) -> bool:
         """With the lock held, end this home's server, whether or not it was recorded."""
         self.record_file.unlink(missing_ok=True)
         processes = [process for process in psutil.process_iter() if self._owns(process)]
@@ -135,9 +137,9 @@ class LocalServer:
                 # A moved server would write to its old path as it shuts down. Its log of commits recovers it.
                 if not self._was_moved(process):
                     process.terminate()
-                    _wait_for_end(process)
+                    _wait_for_end(process, patience)
                 process.kill()
-                _wait_for_end(process)
+                _wait_for_end(process, _STOP_SECONDS)
         return bool(processes)
 
     def _owns(self, process: psutil.Process) -> bool:
@@ -170,10 +172,10 @@ class LocalServer:
         )
 
 
-def _wait_for_end(process: psutil.Process) -> None:
+def _wait_for_end(process: psutil.Process, seconds: float) -> None:
     # psutil's own wait never ends for a zombie, which is what remains in a container without an init process.
     # A killed process reads as one while its other threads still hold its ports and the store's lock.
-    deadline = time.monotonic() + _STOP_SECONDS
+    deadline = time.monotonic() + seconds
     while process.is_running() and time.monotonic() < deadline:
         if process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1:
             return
