@@ -38,6 +38,9 @@ def spark(folder):
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.extraJavaOptions": QUICK_JVM,
         "spark.executor.extraJavaOptions": QUICK_JVM,
+        # As on another machine, executors have neither the downloads nor the filter of names.
+        "spark.executorEnv.KBGRAPH_CACHE": str(folder / "executor-cache"),
+        "spark.executorEnv.KBGRAPH_HOME": str(folder / "executor-home"),
         "spark.eventLog.enabled": "true",
         "spark.eventLog.compress": "false",
         "spark.eventLog.dir": str(folder / "events"),
@@ -78,6 +81,12 @@ def test_the_column_holds_what_link_many_gives(frame, expected):
     assert linked.dtypes[-1][1].startswith("array<struct<start:int,end:int,text:string,type:string,topic:boolean")
     assert collected(linked) == expected
     assert expected["q0"][0]["concepts"][0]["id"] == "MESH:D001249"
+
+
+def test_executors_make_their_own_filter_of_names_and_download_nothing(frame, folder):
+    assert link(frame.limit(5), "body", kbs=[KB]).collect()[0].entities[0].text == "asthma"
+    assert [path.name for path in (folder / "executor-home").iterdir()] == ["name-filters"]
+    assert not (folder / "executor-cache").exists()
 
 
 def test_the_results_are_the_same_after_an_executor_is_killed(frame, expected, tmp_path):
