@@ -2,7 +2,7 @@
 
 python benchmarks/load.py dbpedia FOLDER             # gzipped N-Triples, beside rdflib-neo4j
 python benchmarks/load.py dbpedia FOLDER --times 10  # ten renamed copies of them
-python benchmarks/load.py umls                       # 3 million generated concepts with 9 million names
+python benchmarks/load.py umls [ZIP]                 # a generated full release, or your own, beside the starter
 """
 
 import argparse
@@ -18,7 +18,8 @@ from contextlib import closing, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
-from load_data import generate_umls, multiply_dbpedia, sample_dbpedia, write_warm_up
+from load_data import multiply_dbpedia, sample_dbpedia, write_warm_up
+from load_umls import generate_umls
 
 from kbgraph.cypher.connection import open_graph
 from kbgraph.cypher.graph import Graph
@@ -50,11 +51,12 @@ def cpu_seconds(server: psutil.Process) -> tuple[float, float]:
 @contextmanager
 def timed(server: psutil.Process, figures: dict[str, float]) -> Iterator[None]:
     """Adds the seconds taken, and how many cores other programs used meanwhile."""
-    started, (machine, ours) = time.perf_counter(), cpu_seconds(server)
+    started, (machine, ours), in_server = time.perf_counter(), cpu_seconds(server), sum(server.cpu_times()[:2])
     yield
     seconds, (machine_after, ours_after) = time.perf_counter() - started, cpu_seconds(server)
     figures["seconds"] = round(seconds, 1)
     figures["cpu_seconds"] = round(ours_after - ours, 1)
+    figures["neo4j_cpu_seconds"] = round(sum(server.cpu_times()[:2]) - in_server, 1)
     figures["cores_used_by_others"] = round(max(machine_after - machine - (ours_after - ours), 0) / seconds, 2)
 
 
@@ -68,27 +70,34 @@ def resident_mib(pid: int) -> int:
     return total >> 20
 
 
-def time_kbgraph(files: Path, home: Path, warm_up: Path | None) -> dict[str, float]:
+def time_command(home: Path, *arguments: str | Path) -> tuple[dict[str, float], bytes]:
+    """The figures of one kbgraph command, and what it printed."""
     figures: dict[str, float] = {"loader_peak_mib": 0, "neo4j_peak_mib": 0}
-    command = [Path(sysconfig.get_path("scripts"), "kbgraph"), "load", files, "--format", "json"]
-    with fresh_server(home) as graph:
-        if warm_up:
-            load(graph, [warm_up], name="warm-up")
-        server = server_process(home)
-        with timed(server, figures), (home / "report.json").open("wb") as output:
-            loader = subprocess.Popen(command, env=os.environ | {"KBGRAPH_HOME": str(home)}, stdout=output)
-            while loader.poll() is None:
-                figures["loader_peak_mib"] = max(figures["loader_peak_mib"], resident_mib(loader.pid))
-                figures["neo4j_peak_mib"] = max(figures["neo4j_peak_mib"], server.memory_info().rss >> 20)
-                with suppress(subprocess.TimeoutExpired):
-                    loader.wait(0.2)
+    command, server = [Path(sysconfig.get_path("scripts"), "kbgraph"), *arguments], server_process(home)
+    with timed(server, figures), (home / "output").open("wb") as output:
+        loader = subprocess.Popen(command, env=os.environ | {"KBGRAPH_HOME": str(home)}, stdout=output)
+        while loader.poll() is None:
+            figures["loader_peak_mib"] = max(figures["loader_peak_mib"], resident_mib(loader.pid))
+            figures["neo4j_peak_mib"] = max(figures["neo4j_peak_mib"], server.memory_info().rss >> 20)
+            with suppress(subprocess.TimeoutExpired):
+                loader.wait(0.2)
     if loader.returncode:
-        sys.exit("The load failed.")
-    (report,) = json.loads((home / "report.json").read_bytes())
+        sys.exit(f"kbgraph {arguments[0]} failed.")
+    return figures, (home / "output").read_bytes()
+
+
+def time_load(home: Path, files: str | Path) -> dict[str, float]:
+    figures, output = time_command(home, "load", files, "--format", "json")
+    (report,) = json.loads(output)
     statements = sum(file["statements"] for file in report["files"])
     figures |= {count: report[count] for count in ("concepts", "names", "relations")}
     figures["store_mib"] = sum(path.stat().st_size for path in home.glob("**/databases/neo4j/**/*")) >> 20
     return {"statements": statements, "per_second": round(statements / figures["seconds"])} | figures
+
+
+def show(title: str, figures: dict[str, float]) -> dict[str, float]:
+    print(title, json.dumps(figures), flush=True)
+    return figures
 
 
 def time_peer(files: Path, home: Path, warm_up: Path, share: int) -> dict[str, float]:
@@ -109,32 +118,47 @@ def time_peer(files: Path, home: Path, warm_up: Path, share: int) -> dict[str, f
     return {"statements": statements, "per_second": round(statements / figures["seconds"])} | figures
 
 
+def compare_on_dbpedia(files: Path, home: Path, work: Path, peer_share: int) -> None:
+    # A JVM that has just started spends a minute's load compiling. Longer loads need no such help.
+    write_warm_up(files, warm_up := work / "warm-up.nt")
+    with fresh_server(home) as graph:
+        load(graph, [warm_up], name="warm-up")
+        ours = show("kbgraph", time_load(home, files))
+        show("unload", time_command(home, "unload", "dbpedia")[0])
+    peer = show("rdflib-neo4j", time_peer(files, work / "peer", warm_up, peer_share))
+    print(f"kbgraph is {ours['per_second'] / peer['per_second']:.1f} times as fast")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("kind", choices=["dbpedia", "umls"])
-    parser.add_argument("folder", type=Path, nargs="?", help="DBpedia's .nt.gz files")
+    parser.add_argument("files", type=Path, nargs="?", help="the folder of DBpedia's .nt.gz files, or a UMLS release")
     parser.add_argument("--times", type=int, default=1, help="load this many copies, and leave out the peer")
     parser.add_argument("--peer-share", type=int, default=1, metavar="N", help="give the peer one subject in N")
+    parser.add_argument("--scale", type=float, default=1, help="generate this share of a full UMLS")
+    parser.add_argument("--home", type=Path, help="a new folder, in which the graph is kept afterwards")
     arguments = parser.parse_args()
-    if arguments.kind == "dbpedia" and not arguments.folder:
+    if arguments.kind == "dbpedia" and not arguments.files:
         parser.error("name the folder of DBpedia files")
+    if arguments.home and arguments.home.exists():
+        parser.error("--home must not exist yet")
     for name in [name for name in os.environ if name.startswith("NEO4J_")]:
         del os.environ[name]
     with tempfile.TemporaryDirectory() as folder:
-        work, files, warm_up = Path(folder), arguments.folder, None
+        work, files = Path(folder), arguments.files
+        home = arguments.home or work / "kbgraph"
         if arguments.kind == "umls":
-            generate_umls(files := work / "files", concepts=3_000_000, names=9_000_000)
+            if not files:
+                generate_umls(files := work / "umls-2025AB-full.zip", arguments.scale)
+            with fresh_server(home):
+                show("starter", time_load(home, "starter"))
+                show("umls", time_load(home, files))
         elif arguments.times > 1:
-            multiply_dbpedia(arguments.folder, files := work / "files", arguments.times)
+            multiply_dbpedia(files, files := work / "files", arguments.times)
+            with fresh_server(home):
+                show("kbgraph", time_load(home, files))
         else:
-            # A JVM that has just started spends a minute's load compiling. Longer loads need no such help.
-            write_warm_up(files, warm_up := work / "warm-up.nt")
-        ours = time_kbgraph(files, work / "kbgraph", warm_up)
-        print("kbgraph", json.dumps(ours), flush=True)
-        if warm_up:
-            peer = time_peer(files, work / "peer", warm_up, arguments.peer_share)
-            print("rdflib-neo4j", json.dumps(peer))
-            print(f"kbgraph is {ours['per_second'] / peer['per_second']:.1f} times as fast")
+            compare_on_dbpedia(files, home, work, arguments.peer_share)
 
 
 if __name__ == "__main__":
