@@ -132,7 +132,8 @@ def _attempt(server: LocalServer, jars: Path, erased: bool, bolt_port: int, http
 def _detach(command: list[str], folder: Path, output: IO[bytes] | int) -> "subprocess.Popen[bytes]":
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     # Java reads paths by the locale. Each of glibc's malloc arenas keeps memory of its own.
-    environment |= {"LC_ALL": "C.UTF-8", "MALLOC_ARENA_MAX": "2"}
+    # Neo4j's page cache comes from malloc, and gains from huge pages as the heap does.
+    environment |= {"LC_ALL": "C.UTF-8", "MALLOC_ARENA_MAX": "2", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP

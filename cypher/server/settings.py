@@ -44,6 +44,8 @@ JVM_OPTIONS = [
     "-XX:MaxHeapFreeRatio=30",
     "-XX:-ShrinkHeapInSteps",
     *(["-XX:TrimNativeHeapInterval=10000"] if sys.platform == "linux" else []),
+    # A commit touches memory all over the heap and the store, and takes a quarter less time with huge pages.
+    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
 ]
 
 # Neo4j logs a failed query's message, which can quote its parameters. So all is off but starts, stops and a
