@@ -35,10 +35,10 @@ A fifth column, `source`, names who states a relation, and is otherwise empty. F
 lack it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Self, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -50,6 +50,18 @@ from kbgraph.loader.records import Concept, Name, Record, Relation, SemanticType
 _SCHEMA = pa.schema([(column, pa.string()) for column in ("role", "subject", "predicate", "object", "source")])
 _WIDTH = len(_SCHEMA)
 _ROWS_PER_GROUP = 100_000
+
+Column: TypeAlias = pa.Array | pa.ChunkedArray
+
+
+def map_distinct(function: Callable[[str], object], column: Column, result: pa.DataType) -> pa.Array:
+    """The function of each text in a column. It is called once for each distinct one."""
+    coded = _whole(column).dictionary_encode()
+    return pa.array(list(map(function, coded.dictionary.to_pylist())), result).take(coded.indices)
+
+
+def _whole(column: Column) -> pa.Array:
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 
 class Facts:
@@ -63,6 +75,12 @@ class Facts:
         self._cells += (role, subject, predicate, object, source)
         if len(self._cells) == _WIDTH * _ROWS_PER_GROUP:
             self.extend(self._pack())
+
+    def add_columns(self, role: str | Column, subject: Column, predicate: str | Column, object: Column) -> None:
+        """Adds a fact for each row of these columns. A plain text stands for a column that holds nothing else."""
+        given = role, subject, predicate, object, ""
+        columns = [pa.repeat(column, len(subject)) if isinstance(column, str) else _whole(column) for column in given]
+        self.extend(pa.record_batch(columns, schema=_SCHEMA))
 
     def extend(self, batch: pa.RecordBatch) -> None:
         self._batches.append(batch)

@@ -5,31 +5,27 @@ The result depends on the set of facts alone, never on their order. DuckDB does 
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import wraps
+from functools import lru_cache, wraps
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pyarrow as pa
 
-from kbgraph.common.errors import KbgraphError
-from kbgraph.common.normalise import name_key
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.catalogue import TABLE_FAMILIES
 from kbgraph.loader import entity_types, mesh_types
 from kbgraph.loader.assembly.semantic_network import expand
 from kbgraph.loader.identifiers import VOCABULARIES
+from kbgraph.loader.keys import cached_name_key
 from kbgraph.loader.records import TypeRelation
+from kbgraph.loader.scratch import Tables, scratch_database, view_parquet
 from kbgraph.loader.semantic_types import SEMANTIC_TYPES, target_type
 
 NAME_LIMIT = 1000
 """The longest name or id, in characters. It keeps every key within what Neo4j can index."""
 
-Tables = duckdb.DuckDBPyConnection
-
-_MEMORY = "300MB"
 _ROWS_PER_INSERT = 20_000
 _RENAMED_FACTS = """
     ALTER VIEW facts RENAME TO facts_as_written;
@@ -44,20 +40,13 @@ _PUBLISHED = {"dbpedia": "dbr[:-]", "umls": "UMLS:"}
 
 @contextmanager
 def open_tables(folder: Path) -> Iterator[Tables]:
-    """An empty scratch database in `folder`."""
-    config: dict[str, Any] = {"memory_limit": _MEMORY, "threads": 2, "temp_directory": str(folder / "spill")}
-    config |= {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    try:
-        with duckdb.connect(config=config) as tables:
-            tables.execute("SET enable_progress_bar = false")
-            _define_functions(tables)
-            constants = {"name_limit": NAME_LIMIT, "entity_types": ENTITY_TYPES, "vocabularies": VOCABULARIES}
-            for name, value in constants.items():
-                tables.execute(f"SET VARIABLE {name} = ?", [value])
-            yield tables
-    except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-        cause = str(error).splitlines()[0]
-        raise KbgraphError(f"The load ran out of room in {folder.parent} ({cause}). Free some disk space.") from error
+    """An empty scratch database in `folder`, with the functions and constants that the scripts use."""
+    with scratch_database(folder) as tables:
+        _define_functions(tables)
+        constants = {"name_limit": NAME_LIMIT, "entity_types": ENTITY_TYPES, "vocabularies": VOCABULARIES}
+        for name, value in constants.items():
+            tables.execute(f"SET VARIABLE {name} = ?", [value])
+        yield tables
 
 
 def add_facts(tables: Tables, paths: Sequence[Path]) -> None:
@@ -65,9 +54,7 @@ def add_facts(tables: Tables, paths: Sequence[Path]) -> None:
     tables.execute("CREATE TABLE added_facts (role TEXT, subject TEXT, predicate TEXT, object TEXT)")
     facts = "SELECT *, '' AS source FROM added_facts"
     if paths:
-        # DuckDB takes a path for a pattern.
-        literal = [str(path).translate({ord(mark): f"[{mark}]" for mark in "[*?"}) for path in paths]
-        tables.read_parquet(literal, hive_partitioning=False, union_by_name=True).create_view("files")
+        view_parquet(tables, "files", paths)
         # By name, because older files have no `source`.
         facts += " UNION ALL BY NAME FROM files"
     tables.execute(f"CREATE VIEW facts AS {facts}")
@@ -172,7 +159,7 @@ def _inherit(tables: Tables, types: str, hierarchy: str) -> None:
 
 def _define_functions(tables: Tables) -> None:
     functions: list[tuple[str, Callable[..., object], int, pa.DataType]] = [
-        ("name_key", name_key, 1, pa.string()),
+        ("name_key", cached_name_key, 1, pa.string()),
         ("id_type", entity_types.id_type, 1, pa.string()),
         ("class_type", entity_types.class_type, 2, pa.string()),
         ("own_class_type", entity_types.own_class_type, 2, pa.string()),
@@ -180,7 +167,7 @@ def _define_functions(tables: Tables) -> None:
         ("is_general_class", entity_types.is_general_class, 1, pa.bool_()),
         ("descriptor_types", mesh_types.descriptor_types, 2, pa.string()),
         ("supplement_types", mesh_types.supplement_types, 2, pa.string()),
-        ("tui_type", lambda tuis: target_type(tuis.split()) or "", 1, pa.string()),
+        ("tui_type", lru_cache(1 << 12)(lambda tuis: target_type(tuis.split()) or ""), 1, pa.string()),
     ]
     for name, function, arity, result in functions:
         returns = "BOOLEAN" if result == pa.bool_() else "VARCHAR"

@@ -60,8 +60,10 @@ def read_source(
     looks_up_names = False
     with FactWriter(facts_path(work, records)) as facts:
         if source.format in UMLS_TABLES:
-            add_table(stream, facts, options.languages, options.vocabularies)
+            add_table(stream, facts, options.languages, options.vocabularies, work)
             family, read_with = "umls", (source.format, options.languages, sorted(options.vocabularies))
+            if source.format == "MRREL":
+                read_with = read_with, "without inverses"
         elif source.format in ("csv", "xlsx"):
             try:
                 contents = add_tables(stream, facts)

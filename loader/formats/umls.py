@@ -1,61 +1,78 @@
-"""The Metathesaurus and Semantic Network tables of UMLS become facts.
+"""The Metathesaurus and Semantic Network tables of UMLS become facts."""
 
-Fields end with a bar, and nothing is quoted or escaped: a quote mark, "NA" and "null" are ordinary text.
-"""
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kbgraph.common.errors import InputError
-from kbgraph.loader.facts import Facts
+from kbgraph.loader.facts import Facts, map_distinct
+from kbgraph.loader.formats.rrf import read_rows
+from kbgraph.loader.formats.umls_relations import add_relations
 from kbgraph.loader.identifiers import xref
 from kbgraph.loader.inputs.streams import Stream
 
-_WIDTHS = {"MRCONSO": 18, "MRSTY": 6, "MRREL": 16, "MRDEF": 8, "SRDEF": 10, "SRSTR": 4}
 _LANGUAGES = {
     **{"ar": "ARA", "cs": "CZE", "da": "DAN", "de": "GER", "el": "GRE", "en": "ENG", "es": "SPA", "et": "EST"},
     **{"eu": "BAQ", "fi": "FIN", "fr": "FRE", "he": "HEB", "hr": "SCR", "hu": "HUN", "is": "ISL", "it": "ITA"},
     **{"ja": "JPN", "ko": "KOR", "lt": "LIT", "lv": "LAV", "nl": "DUT", "no": "NOR", "pl": "POL", "pt": "POR"},
     **{"ru": "RUS", "sv": "SWE", "tr": "TUR", "uk": "UKR", "zh": "CHI"},
 }
-_SUPPRESSED = ("O", "E", "Y")
+_SUPPRESSED = ["O", "E", "Y"]
 # UMLS makes up a code that starts like this for a term that has none in its own vocabulary.
 _NO_CODE = ("NOCODE", "MTHU")
 # A MeSH record's code is also on the concepts of its entry terms. These term types mark the record's own name.
-_MAIN_HEADINGS = ("MH", "NM")
-_UPWARD = {"CHD": "IS_A", "RN": "NARROWER_THAN"}
-_DOWNWARD = {"PAR": "IS_A", "RB": "NARROWER_THAN"}
-_CUI = re.compile(r"CL?\d+")
-# A full release leaves CUI1, AUI1, STYPE1, STYPE2 and SAB of MRREL blank where all five repeat the row before.
-# NLM's release script, optimize_rrf.csh, blanks no other field that is read here.
-_REPEATED_IN_MRREL = (0, 1, 2, 6, 10)
+_IS_MAIN_HEADING = (pc.field("SAB") == "MSH") & pc.field("TTY").isin(["MH", "NM"])
+_IS_CURRENT = ~pc.field("SUPPRESS").isin(_SUPPRESSED)
 
 
-def add_table(stream: Stream, facts: Facts, languages: Sequence[str], vocabularies: Collection[str]) -> None:
-    """Adds one table's rows. `vocabularies` are the SABs to keep; none keeps all."""
-    rows = _rows(stream)
+def add_table(stream: Stream, facts: Facts, languages: Sequence[str], kept: Collection[str], work: Path) -> None:
+    """Adds one table's rows. `kept` are the SABs to keep; none keeps all. `work` is a scratch folder."""
+    blocks, seen = read_rows(stream), set[str]()
+    if kept and stream.source.format in ("MRCONSO", "MRREL", "MRDEF"):
+        blocks = _of_vocabularies(blocks, kept, seen)
     match stream.source.format:
         case "MRCONSO":
-            _add_names(rows, facts, [_LANGUAGES.get(code[:2], code.upper()) for code in languages], vocabularies)
+            for rows in blocks:
+                _add_atoms(rows, facts, [_LANGUAGES.get(code[:2], code.upper()) for code in languages])
+            _refuse_unknown_vocabularies(kept, seen)
         case "MRSTY":
-            for cui, tui, *_ in rows:
-                facts.add("tui", "UMLS:" + cui, "", tui)
+            for rows in blocks:
+                facts.add_columns("tui", _ids(rows), "", rows["TUI"])
         case "MRREL":
-            _add_relations(rows, facts, vocabularies)
+            add_relations(blocks, facts, _SUPPRESSED, work)
         case "MRDEF":
-            for cui, _, _, _, vocabulary, definition, suppress, *_ in rows:
-                wanted = vocabulary.upper() in vocabularies if vocabularies else _speaks(vocabulary, languages)
-                if wanted and suppress not in _SUPPRESSED:
-                    facts.add("definition", "UMLS:" + cui, "", definition)
+            for rows in blocks:
+                wanted = map_distinct(lambda sab: bool(kept) or _speaks(sab, languages), rows["SAB"], pa.bool_())
+                rows = rows.filter(wanted).filter(_IS_CURRENT)
+                facts.add_columns("definition", _ids(rows), "", rows["DEF"])
         case "SRDEF":
-            for kind, tui, name, _, _, _, _, _, _, inverse, *_ in rows:
-                if kind == "STY":
-                    facts.add("semantic_type", tui, "", name)
-                elif inverse == name:
-                    facts.add("symmetric", name)
+            for row in (row for rows in blocks for row in rows.to_pylist()):
+                if row["RT"] == "STY":
+                    facts.add("semantic_type", row["UI"], "", row["NAME"])
+                elif row["RIN"] == row["NAME"]:
+                    facts.add("symmetric", row["NAME"])
         case "SRSTR":
-            for subject, relation, target, status, *_ in rows:
-                facts.add("type_rule", subject, f"{relation}|{status}", target)
+            for row in (row for rows in blocks for row in rows.to_pylist()):
+                facts.add("type_rule", row["SUBJECT"], f"{row['RL']}|{row['LS']}", row["OBJECT"])
+
+
+def _ids(rows: pa.Table) -> pa.ChunkedArray:
+    return pc.binary_join_element_wise("UMLS", rows["CUI"], ":")
+
+
+def _of_vocabularies(blocks: Iterable[pa.Table], kept: Collection[str], seen: set[str]) -> Iterator[pa.Table]:
+    """The rows of these SABs. Every SAB that goes by is added to `seen`."""
+    for rows in blocks:
+        seen.update(rows["SAB"].unique().to_pylist())
+        yield rows.filter(map_distinct(lambda sab: sab.upper() in kept, rows["SAB"], pa.bool_()))
+
+
+def _refuse_unknown_vocabularies(kept: Collection[str], seen: Collection[str]) -> None:
+    if seen and (missing := sorted(set(kept) - {vocabulary.upper() for vocabulary in seen})):
+        alike = sorted(vocabulary for vocabulary in seen if vocabulary[:3] == missing[0][:3]) or sorted(seen)
+        raise InputError(f"MRCONSO has no vocabulary {missing[0]}. Give --source one such as {', '.join(alike[:8])}.")
 
 
 def _speaks(vocabulary: str, languages: Sequence[str]) -> bool:
@@ -64,76 +81,21 @@ def _speaks(vocabulary: str, languages: Sequence[str]) -> bool:
     return language in (_LANGUAGES.get(code[:2]) for code in languages)
 
 
-def _rows(stream: Stream) -> Iterator[list[str]]:
-    table = stream.source.format
-    width = _WIDTHS[table]
-    previous: list[str] = []
-    for block in stream.blocks(stream.chunks()):
-        for number, line in enumerate(block.text.splitlines(), block.line):
-            try:
-                row = line.decode().split("|")
-            except UnicodeDecodeError:
-                stream.skip(number, "the line is not UTF-8")
-                previous = []
-                continue
-            if number == stream.unterminated_line and line.strip() and len(row) < (len(previous) or width):
-                raise stream.cut_off(number)
-            if len(row) != width and (len(row) != width + 1 or row[-1].strip()):
-                if line.strip():
-                    stream.skip(number, f"{table} has {width} fields, and this line has {line.count(b'|')}")
-                    previous = []
-                continue
-            if table == "MRREL" and not row[0] and previous:
-                for field in _REPEATED_IN_MRREL:
-                    row[field] = row[field] or previous[field]
-            if table[0] == "M" and not _CUI.fullmatch(row[0]):
-                stream.skip(number, "the line does not start with a CUI")
-                previous = []
-            else:
-                stream.statements += 1
-                previous = row
-                yield row
+def _add_atoms(rows: pa.Table, facts: Facts, languages: list[str]) -> None:
+    """Adds their names and codes. Many of a concept's atoms repeat another's."""
+    rows = rows.filter(pc.field("LAT").isin(languages) & _IS_CURRENT)
+    is_term = pc.field("TS") == "P"
+    is_best = is_term & (pc.field("STT") == "PF") & (pc.field("ISPREF") == "Y") & (pc.field("LAT") == languages[0])
+    for kind, condition in (("preferred", is_best), ("proposed", is_term & ~is_best), ("synonym", ~is_term)):
+        names = _distinct(rows.filter(condition), "CUI", "STR")
+        facts.add_columns("name", _ids(names), kind, names["STR"])
+    coded = rows.filter(map_distinct(lambda sab: bool(xref(sab, "any")), rows["SAB"], pa.bool_()))
+    for kind, condition in (("main", _IS_MAIN_HEADING), ("", ~_IS_MAIN_HEADING)):
+        codes = _distinct(coded.filter(condition), "CUI", "SAB", "CODE")
+        for cui, vocabulary, code in zip(*codes.to_pydict().values(), strict=True):
+            if not code.startswith(_NO_CODE) and (id := xref(vocabulary, code)):
+                facts.add("xref", "UMLS:" + cui, kind, id)
 
 
-def _add_names(rows: Iterator[list[str]], facts: Facts, languages: list[str], kept: Collection[str]) -> None:
-    add, seen = facts.add, set()
-    last, concept, said = "", "", set[str]()
-    for cui, language, status, _, form, _, preferred, _, _, _, _, vocabulary, tty, code, text, _, suppress, *_ in rows:
-        seen.add(vocabulary)
-        if language not in languages or suppress in _SUPPRESSED or (kept and vocabulary.upper() not in kept):
-            continue
-        if cui != last:
-            last, concept, said = cui, "UMLS:" + cui, set()
-        if status == "P":
-            best = form == "PF" and preferred == "Y" and language == languages[0]
-            add("name", concept, "preferred" if best else "proposed", text)
-        elif text not in said:
-            add("name", concept, "synonym", text)
-        said.add(text)
-        if not code.startswith(_NO_CODE) and (id := xref(vocabulary, code)):
-            main = tty in _MAIN_HEADINGS and vocabulary == "MSH"
-            if main or id not in said:
-                said.add(id)
-                add("xref", concept, "main" if main else "", id)
-    if seen and (missing := sorted(set(kept) - {vocabulary.upper() for vocabulary in seen})):
-        alike = sorted(vocabulary for vocabulary in seen if vocabulary[:3] == missing[0][:3]) or sorted(seen)
-        raise InputError(f"MRCONSO has no vocabulary {missing[0]}. Give --source one such as {', '.join(alike[:8])}.")
-
-
-def _add_relations(rows: Iterator[list[str]], facts: Facts, kept: Collection[str]) -> None:
-    """A row says what its second concept is to its first. Most come twice, once each way round."""
-    for first, _, _, relation, second, _, _, label, _, _, vocabulary, _, _, _, suppress, *_ in rows:
-        if first == second or suppress in _SUPPRESSED or (kept and vocabulary.upper() not in kept):
-            continue
-        if relation in _UPWARD and label in ("", "isa"):
-            predicate = "IS_A" if label else _UPWARD[relation]
-        elif relation in _DOWNWARD and label in ("", "inverse_isa"):
-            first, second, predicate = second, first, "IS_A" if label else _DOWNWARD[relation]
-        elif relation in ("SIB", "AQ", "QB", "XR"):
-            # Siblings follow from parents, qualifiers are MeSH's indexing rules, and XR means "not related".
-            continue
-        elif label:
-            predicate = label.upper()
-        else:
-            first, second, predicate = max(first, second), min(first, second), "RELATED_TO"
-        facts.add("relation", "UMLS:" + second, predicate, "UMLS:" + first)
+def _distinct(rows: pa.Table, *columns: str) -> pa.Table:
+    return rows.group_by(columns, use_threads=False).aggregate([])

@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from kbgraph.common.normalise import name_key
+from kbgraph.loader.keys import cached_name_key
 from kbgraph.loader.semantic_types import target_type
 from kbgraph.loader.starter.names import is_writable
 
@@ -56,7 +57,7 @@ class Entry:
         return _target_type(self.semantic_types)
 
     def cites(self, prefix: str) -> bool:
-        return any(id_.startswith(f"{prefix}:") for id_ in (self.id, *self.xrefs))
+        return f" {prefix}:" in " ".join(("", self.id, *self.xrefs))
 
     def add_type(self, tui: str) -> None:
         self.semantic_types = tuple(dict.fromkeys((*self.semantic_types, tui)))
@@ -101,7 +102,7 @@ class Draft:
 
     def add_names(self, entry: Entry, names: Iterable[str], trust: Trust) -> None:
         for name in map(str.strip, names):
-            if (trust is Trust.PREFERRED or is_writable(name)) and (key := name_key(name)):
+            if (trust is Trust.PREFERRED or is_writable(name)) and (key := cached_name_key(name)):
                 known = entry.names.get(key)
                 if known is None:
                     self._named[key] = (*self._named.get(key, ()), entry)
@@ -129,7 +130,7 @@ class Draft:
 
     def find(self, name: str, types: Container[str | None] | None = None, worst: Trust = Trust.SYNONYM) -> Entry | None:
         """The one concept of these types with the best claim to a name."""
-        found = [entry for entry in self.named(name_key(name), worst) if types is None or entry.type in types]
+        found = [entry for entry in self.named(cached_name_key(name), worst) if types is None or entry.type in types]
         if len(found) > 1:  # "Phenol" and the class "Phenols" have one key.
             found = [entry for entry in found if entry.name.lower() == name.lower()]
         return found[0] if len(found) == 1 else None

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 from kbgraph.common.normalise import name_key
 from kbgraph.common.vocabulary import NAME_KINDS, STARTER
 from kbgraph.cypher.graph import Graph
-from kbgraph.loader.assembly.assemble import Tables, insert_rows, rename_concepts
+from kbgraph.loader.assembly.assemble import insert_rows, rename_concepts
 from kbgraph.loader.identifiers import written_xref
+from kbgraph.loader.scratch import Tables
 from kbgraph.loader.store.bookkeeping import Stored
 
 # A table that is loaded into the very knowledge base that holds its concept has nothing to borrow.

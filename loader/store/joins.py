@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from kbgraph.common.normalise import name_key
 from kbgraph.cypher.graph import Graph
-from kbgraph.loader.assembly.assemble import Tables, count, insert_rows, run_script
+from kbgraph.loader.assembly.assemble import count, insert_rows, run_script
 from kbgraph.loader.manifest import Part, only_tables
+from kbgraph.loader.scratch import Tables
 from kbgraph.loader.store.bookkeeping import Stored, Turn
 from kbgraph.loader.store.writer import write_relationships
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from kbgraph.loader.assembly.assemble import NAME_LIMIT, Tables, count
+from kbgraph.loader.assembly.assemble import NAME_LIMIT, count
 from kbgraph.loader.manifest import Part, only_tables
+from kbgraph.loader.scratch import Tables
 from kbgraph.loader.store.borrowing import Unresolved
 
 _EXAMPLES_SHOWN = 3

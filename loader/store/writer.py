@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kbgraph.common.progress import Reporter
-from kbgraph.loader.assembly.assemble import Tables, count
+from kbgraph.loader.assembly.assemble import count
+from kbgraph.loader.scratch import Tables
 from kbgraph.loader.semantic_types import SEMANTIC_TYPES
 from kbgraph.loader.store.bookkeeping import Turn, commit
 

@@ -149,6 +149,53 @@ def test_a_full_release_repeats_mrrels_blank_fields_from_the_row_before_even_acr
     assert library.relations("umls") == [(f"UMLS:C000000{number}", "IS_A", "UMLS:C0000003") for number in (1, 2)]
 
 
+def test_a_relation_and_its_inverse_become_one_and_one_without_its_inverse_stays(library):
+    def both_ways(first, second, label, inverse):
+        return related(first, "RO", second, label) + related(second, "RO", first, inverse)
+
+    one, two, three, four = (f"C000000{number}" for number in range(1, 5))
+    rows = [
+        both_ways(one, two, "may_be_treated_by", "may_treat") * 2,
+        both_ways(one, two, "may_prevent", "may_be_prevented_by"),
+        both_ways(three, two, "ingredient_of", "has_ingredient"),
+        both_ways(four, one, "same_as_written", "same_as_written"),
+        both_ways(four, three, "", ""),
+        both_ways(one, one, "has_translation", "translation_of"),
+        both_ways(three, four, "has_part", "part_of") + related(one, "RO", three, "part_of"),
+        related(three, "RB", one) + related(one, "RN", three),
+    ]
+    library.write("META/MRCONSO.RRF", "".join(atom(cui, f"Name {cui}") for cui in (one, two, three, four)))
+    library.write("META/MRREL.RRF", "".join(rows))
+    library.load(library.folder / "META", strict=True)
+    assert {f"{subject[-1]} {type} {target[-1]}" for subject, type, target in library.relations("umls")} == {
+        *["1 MAY_TREAT 2", "2 MAY_PREVENT 1", "3 HAS_INGREDIENT 2", "1 SAME_AS_WRITTEN 4", "3 RELATED_TO 4"],
+        *["4 HAS_PART 3", "3 PART_OF 4", "3 PART_OF 1", "3 NARROWER_THAN 1"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("bad", "reason"),
+    [
+        (b"C0000002|A1|AUI|CHD|\n", "16 fields, and this line has 4"),
+        (related("C0000002", "CHD", "C0000001", "é").encode("latin-1"), "not UTF-8"),
+        (b"C0000002|" + b"x" * 3_000_000 + b"\n", "longer than"),
+    ],
+    ids=["too few fields", "not UTF-8", "too long"],
+)
+def test_the_rows_that_repeat_a_bad_line_are_not_given_to_the_concept_before_it(library, bad, reason):
+    repeat = b"|||CHD|C0000004|A4||isa|R4||||||N||\r\n"
+    first, last = (related(cui, "CHD", "C0000001").encode() for cui in ("C0000003", "C0000002"))
+    library.write("META/MRCONSO.RRF", "".join(atom(f"C000000{number}", f"Name {number}") for number in range(1, 5)))
+    library.write("META/MRREL.RRF", first * 2 + bad + repeat + last + b" \n" + repeat)
+    file = library.load(library.folder / "META").files[1]
+    assert [line.line for line in file.bad_lines] == [3, 4] and reason in file.bad_lines[0].reason
+    assert [(subject[-1], target[-1]) for subject, _, target in library.relations("umls")] == [
+        ("1", "2"),
+        ("1", "3"),
+        ("4", "2"),
+    ]
+
+
 def test_a_mesh_code_on_several_cuis_joins_the_one_with_its_main_heading(library):
     heading = atom("C0000002", "Acetaminophen", "S", code="D000082").replace("|PT|", "|MH|")
     atoms = atom("C0000001", "Tylenol", code="D000082") + atom("C0000002", "APAP", code="D000082") + heading
