@@ -8,5 +8,5 @@ _token_key = lru_cache(maxsize=1 << 17)(name_key)
 
 
 def cached_name_key(name: str) -> str:
-    """`name_key`, in a third of the time. No word spans a space, and names repeat what lies between their spaces."""
+    """`name_key`, but quicker. No word spans a space, and names repeat what lies between their spaces."""
     return " ".join(filter(None, map(_token_key, name.split(" "))))

@@ -16,6 +16,7 @@ from kbgraph.cypher.catalogue import knowledge_bases
 from kbgraph.loader import loading
 from kbgraph.loader.assembly import assemble
 from kbgraph.loader.facts import FactWriter
+from kbgraph.loader.keys import cached_name_key
 from kbgraph.loader.manifest import Part, revise
 from kbgraph.loader.records import Concept, Name, Relation
 
@@ -157,6 +158,11 @@ def test_a_graph_keyed_by_another_version_is_keyed_again_without_its_files(libra
     assert loading.upgrade(library.graph, knowledge_bases(library.graph))
     assert library.query("MATCH (name:Name) RETURN name.key") == [(name_key("Migraines"),)]
     assert not loading.upgrade(library.graph, knowledge_bases(library.graph))
+
+
+@given(st.text(st.sampled_from(" \t\u00a0\u00ad\u0301'’s-,1aIé") | st.characters()))
+def test_the_loaders_quicker_keys_are_those_that_the_linker_looks_for(name):
+    assert cached_name_key(name) == name_key(name)
 
 
 def test_a_graph_of_a_newer_format_is_refused(library):
