@@ -72,13 +72,12 @@ def write_load(turn: Turn, tables: Tables, load: str, kb: str, reporter: Reporte
     names = count(tables, "(SELECT DISTINCT key FROM names)")
     with reporter.task(f"Writing {kb}", concepts + names + count(tables, "tuis") + relations, "records") as advance:
         _write_concepts(turn, tables, load, kb, concepts, advance)
-        turn.graph.run("load/create_id_index", load)
         tables.execute(_PLACE_NAMES)
         # Only the names of a user's tables have the columns `near` and `blocks`.
         _drain(_write(turn, "load/write_names", load, _name_batches(tables), advance, near=[], blocks=[]))
-        # The server fills these while the relations are written.
-        turn.graph.run("load/create_key_index", load)
-        turn.graph.run("load/create_text_index", load)
+        # The server fills these while the relations are written. Each change of schema makes it plan all queries anew.
+        for index in ("id", "key", "text"):
+            turn.graph.run(f"load/create_{index}_index", load)
         _write_types(turn, tables, advance)
         tables.execute(_PLACE_RELATIONS)
         write_relationships(turn, tables, _RELATIONS, advance)

@@ -14,11 +14,18 @@ def loader_home(tmp_path_factory):
     LocalServer(folder).stop()
 
 
+def emptied(library):
+    """In a few queries, where unloading each knowledge base would have the server plan a dozen."""
+    library.query("MATCH (node) DETACH DELETE node")
+    for (name,) in library.query("SHOW INDEXES YIELD name WHERE name =~ '(ids|keys|names)_.*'"):
+        library.query(f"DROP INDEX {name}")
+    return library
+
+
 @pytest.fixture
 def library(loader_home, tmp_path):
     """An empty graph, and a folder to write its files in."""
-    library = Library(open_graph(home=loader_home), tmp_path)
-    library.empty()
+    library = emptied(Library(open_graph(home=loader_home), tmp_path))
     yield library
     library.graph.close()
 
@@ -26,7 +33,6 @@ def library(loader_home, tmp_path):
 @pytest.fixture(scope="module")
 def shared_library(loader_home, tmp_path_factory):
     """The same, for a module whose tests only read what one load wrote."""
-    library = Library(open_graph(home=loader_home), tmp_path_factory.mktemp("files"))
-    library.empty()
+    library = emptied(Library(open_graph(home=loader_home), tmp_path_factory.mktemp("files")))
     yield library
     library.graph.close()
