@@ -19,11 +19,14 @@ from kbgraph.common.progress import Reporter
 from kbgraph.common.vocabulary import STARTER
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
 from kbgraph.cypher.graph import Graph, query_text
+from kbgraph.cypher.server.deleting import delete_nodes
 from kbgraph.loader.manifest import Part, has_table
 
 _BLOB = 1 << 20
 _RETRIES = 30
 _DOCUMENTS_JOINED_AT_ONCE = 1_000
+# A load of up to this many concepts is deleted within seconds.
+_LARGE = 100_000
 
 Step = tuple[str, str | None, Mapping[str, Any]]
 
@@ -183,19 +186,26 @@ def join_documents(graph: Graph, load: str, kb: str) -> int:
     return int(row["documents"])
 
 
-def sweep(turn: Turn, reporter: Reporter) -> None:
-    """Deletes every load and every file's records that are not in use: what was replaced, and what was cut short."""
-    graph = turn.graph
-    unused = graph.run("load/unused")
+def sweep(turn: Turn, reporter: Reporter, *, in_background: bool = False) -> None:
+    """Deletes every load and every file's records that are not in use: what was replaced, and what was cut short.
+
+    With `in_background`, a large load on the local server is only retired, for the watcher to delete.
+    """
+    graph, is_watched = turn.graph, turn.graph.password_file is not None
+    unused = graph.run("load/unused", is_watched=is_watched)
     turn.confirm()
     for load, name, successor in unused:
         if successor:
             # A document may have been saved between the first joining and the switch.
             join_documents(graph, successor, name)
+        for query in ("drop_text_index", "drop_key_index", "drop_id_index"):
+            graph.run(f"load/{query}", load)
+        if in_background and is_watched and graph.run("load/count_concepts", load)[0]["concepts"] > _LARGE:
+            commit(graph, ("load/retire", None, {"id": load, "retired": True}))
+            reporter.say(f"The unused data of {name} is being deleted in the background.")
+            continue
         with reporter.task(f"Deleting unused data of {name}"):
-            for query in ("drop_text_index", "drop_key_index", "drop_id_index", "delete_names", "delete_relations"):
-                graph.run(f"load/{query}", load)
-            graph.run("load/delete_concepts", load)
+            delete_nodes(graph, load)
         turn.confirm()
         commit(graph, ("load/delete_semantic_types", None, {}), ("load/forget", None, {"id": load}))
     graph.run("load/delete_records")

@@ -179,7 +179,7 @@ def building(graph: Graph, reporter: Reporter) -> Iterator[Builder]:
                 bookkeeping.sweep(turn, reporter)
             raise
         try:
-            bookkeeping.sweep(turn, reporter)
+            bookkeeping.sweep(turn, reporter, in_background=True)
         except ServerError as error:
             reporter.say(f"The load is in use, but the next one must finish deleting what it replaced. {error}")
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -14,7 +15,8 @@ from kbgraph.common.errors import ServerError
 from kbgraph.common.progress import Reporter
 from kbgraph.cypher.connection import open_graph
 from kbgraph.cypher.server.local import LocalServer
-from kbgraph.loader.records import Name
+from kbgraph.loader import loading
+from kbgraph.loader.records import Concept, Name, Relation
 
 # A load that halts once it is into the step named, until it is killed or given a line.
 LOADER = """
@@ -67,6 +69,31 @@ def test_a_killed_load_leaves_one_whole_graph_and_the_next_clears_up(library, lo
         process.kill()
     assert len(library.concepts("dbpedia")) == 500 and library.debris()
     assert library.load(new).outcome == "unchanged" and not library.debris()
+
+
+def test_the_watcher_deletes_a_large_load_after_the_command_has_returned(library, loader_home, monkeypatch):
+    monkeypatch.setattr("kbgraph.loader.store.bookkeeping._LARGE", 1)
+    large = [Concept("A:1", None, ("T047",)), Name("A:1", "Gout"), Name("A:2", "Acne"), Relation("A:1", "IS_A", "A:2")]
+    library.records("large", large)
+    server = str(LocalServer(loader_home).running().pid)
+    [watcher] = [child for child in psutil.process_iter(["cmdline"]) if [str(loader_home), server] == _watched(child)]
+    watcher.suspend()
+    try:
+        loading.unload(library.graph, "large")
+        library.records("small", [Name("A:1", "Gout")])
+        assert list(library.loads()) == ["small"] and library.debris() and library.same_as() == []
+    finally:
+        watcher.resume()
+    deadline = time.monotonic() + 120
+    while library.graph.run("load/retired") and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not library.debris() and library.names("small") == {("A:1", "Gout", "synonym")}
+    loading.unload(library.graph, "small")
+    assert library.query("MATCH (node:!Unloaded) RETURN count(node)") == [(0,)]
+
+
+def _watched(process):
+    return (process.info["cmdline"] or [])[-3:-1]
 
 
 def test_loads_take_turns_across_processes(library, loader_home, new):

@@ -1,0 +1,3 @@
+// How many concepts a load has. The server keeps this count.
+MATCH (concept:Concept_LOAD)
+RETURN count(concept) AS concepts
