@@ -24,7 +24,6 @@ _FIELDS = {
 # A full release leaves CUI1, AUI1, STYPE1, STYPE2 and SAB of MRREL blank where all five repeat the row before.
 # NLM's release script, optimize_rrf.csh, blanks no other field that is read here.
 _REPEATED_IN_MRREL = ("CUI", "SAB")
-_BLANK, _NULL = pa.scalar(""), pa.scalar(None, pa.string())
 
 
 def read_rows(stream: Stream) -> Iterator[pa.Table]:
@@ -75,10 +74,10 @@ class _Splitter:
         """The fields that repeat the row before. A bad line hands on nothing, as its own may have been others."""
         if self._stream.skipped > self._skipped:  # A line between the two blocks was too long.
             self._repeated = dict.fromkeys(_REPEATED_IN_MRREL, "")
-        repeats, filled = pc.equal(columns["CUI"], _BLANK), {}
+        repeats, filled = pc.equal(columns["CUI"], ""), {}
         for name, last in self._repeated.items():
-            stated = pc.if_else(pc.and_(repeats, pc.equal(columns[name], _BLANK)), _NULL, columns[name])
-            column = pc.fill_null_forward(pa.concat_arrays([pa.array([last]), pc.if_else(whole, stated, _BLANK)]))
+            stated = pc.if_else(pc.and_(repeats, pc.equal(columns[name], "")), None, columns[name])
+            column = pc.fill_null_forward(pa.concat_arrays([pa.array([last]), pc.if_else(whole, stated, "")]))
             filled[name], self._repeated[name] = column[1:], column[-1].as_py()
         return filled
 

@@ -23,8 +23,7 @@ _SUPPRESSED = ["O", "E", "Y"]
 # UMLS makes up a code that starts like this for a term that has none in its own vocabulary.
 _NO_CODE = ("NOCODE", "MTHU")
 # A MeSH record's code is also on the concepts of its entry terms. These term types mark the record's own name.
-_IS_MAIN_HEADING = (pc.field("SAB") == "MSH") & pc.field("TTY").isin(["MH", "NM"])
-_IS_CURRENT = ~pc.field("SUPPRESS").isin(_SUPPRESSED)
+_MAIN_HEADINGS = ["MH", "NM"]
 
 
 def add_table(stream: Stream, facts: Facts, languages: Sequence[str], kept: Collection[str], work: Path) -> None:
@@ -45,7 +44,7 @@ def add_table(stream: Stream, facts: Facts, languages: Sequence[str], kept: Coll
         case "MRDEF":
             for rows in blocks:
                 wanted = map_distinct(lambda sab: bool(kept) or _speaks(sab, languages), rows["SAB"], pa.bool_())
-                rows = rows.filter(wanted).filter(_IS_CURRENT)
+                rows = rows.filter(wanted).filter(~pc.field("SUPPRESS").isin(_SUPPRESSED))
                 facts.add_columns("definition", _ids(rows), "", rows["DEF"])
         case "SRDEF":
             for row in (row for rows in blocks for row in rows.to_pylist()):
@@ -83,14 +82,15 @@ def _speaks(vocabulary: str, languages: Sequence[str]) -> bool:
 
 def _add_atoms(rows: pa.Table, facts: Facts, languages: list[str]) -> None:
     """Adds their names and codes. Many of a concept's atoms repeat another's."""
-    rows = rows.filter(pc.field("LAT").isin(languages) & _IS_CURRENT)
+    rows = rows.filter(pc.field("LAT").isin(languages) & ~pc.field("SUPPRESS").isin(_SUPPRESSED))
     is_term = pc.field("TS") == "P"
     is_best = is_term & (pc.field("STT") == "PF") & (pc.field("ISPREF") == "Y") & (pc.field("LAT") == languages[0])
     for kind, condition in (("preferred", is_best), ("proposed", is_term & ~is_best), ("synonym", ~is_term)):
         names = _distinct(rows.filter(condition), "CUI", "STR")
         facts.add_columns("name", _ids(names), kind, names["STR"])
     coded = rows.filter(map_distinct(lambda sab: bool(xref(sab, "any")), rows["SAB"], pa.bool_()))
-    for kind, condition in (("main", _IS_MAIN_HEADING), ("", ~_IS_MAIN_HEADING)):
+    is_main = (pc.field("SAB") == "MSH") & pc.field("TTY").isin(_MAIN_HEADINGS)
+    for kind, condition in (("main", is_main), ("", ~is_main)):
         codes = _distinct(coded.filter(condition), "CUI", "SAB", "CODE")
         for cui, vocabulary, code in zip(*codes.to_pydict().values(), strict=True):
             if not code.startswith(_NO_CODE) and (id := xref(vocabulary, code)):
