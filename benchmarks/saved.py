@@ -1,85 +1,117 @@
 """What saving costs beside linking, and how long questions about many saved posts take.
 
-    uv run benchmarks/saved.py questions.jsonl [POSTS]
+    uv run benchmarks/saved.py CORPORA 100000 1000000
 
-Each post is two of the file's texts, with a date and a board. Set KBGRAPH_HOME to a spare folder: this saves a
-collection there. CPU seconds are those of this process and the local server together.
+MeQSum's letters and the unlabelled questions are linked once. Each post is two of those results, with a date and a
+board. The collection grows to each size in turn, so set KBGRAPH_HOME to a spare folder. CPU seconds are those of this
+process and the local server together.
 """
 
+import argparse
+import csv
 import json
 import random
-import sys
 import time
-from collections import Counter
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
 
 import kbgraph
+from kbgraph.collection import text_index
 from kbgraph.common.folders import home_folder
+from kbgraph.common.progress import SILENT
 from kbgraph.cypher.server.local import LocalServer
 
-POSTS_AT_ONCE = 5_000
+POSTS_AT_ONCE = 20_000
 QUESTIONS = {
-    "find pain": lambda kb: kb.find("pain", limit=25),
-    "find NSAIDs pain": lambda kb: kb.find("NSAIDs", "pain", limit=25),
-    "count": lambda kb: kb.count(limit=25),
-    "count --topic": lambda kb: kb.count(topic=True, limit=25),
-    "count --under NSAIDs --by date": lambda kb: kb.count(under="NSAIDs", by="date", limit=25),
-    "count --with ibuprofen": lambda kb: kb.count(with_="ibuprofen", limit=25),
-    "similar": lambda kb: kb.similar("Can I take ibuprofen for back pain while I am pregnant?"),
+    "find pain": ("pain",),
+    "find NSAIDs pain": ("NSAIDs", "pain"),
+    "count": {},
+    "count, every row": {"limit": None},
+    "count --type drug": {"types": ["drug"]},
+    "count --topic": {"topic": True},
+    "count --experiencer self": {"experiencer": "self"},
+    "count --where board=1": {"where": {"board": 1}},
+    "count --asks treatment": {"asks": "treatment"},
+    "count --by date": {"by": "date"},
+    "count --under NSAIDs --by date": {"under": "NSAIDs", "by": "date"},
+    "count --with ibuprofen": {"with_": "ibuprofen"},
 }
 
 
-class Clock:
-    def __init__(self):
-        self._server = psutil.Process(LocalServer(home_folder()).running().pid)
-        self.wall, self.cpu = Counter(), Counter()
+def timed(work, *arguments, **options):
+    """The result, and its seconds on the clock and of CPU."""
+    server = psutil.Process(LocalServer(home_folder()).running().pid)
 
-    def _cpu_seconds(self):
-        return time.process_time() + sum(self._server.cpu_times()[:2])
+    def now():
+        return time.perf_counter(), time.process_time() + sum(server.cpu_times()[:2])
 
-    @contextmanager
-    def timing(self, name):
-        wall, cpu = time.perf_counter(), self._cpu_seconds()
-        yield
-        self.wall[name] += time.perf_counter() - wall
-        self.cpu[name] += self._cpu_seconds() - cpu
-
-    def show(self, name):
-        print(f"{name}: {self.wall.pop(name):.2f} s, {self.cpu.pop(name):.2f} CPU s", flush=True)
+    before, result, after = now(), work(*arguments, **options), now()
+    return result, after[0] - before[0], after[1] - before[1]
 
 
-def save_posts(kb, clock, texts, count):
-    """Linking and saving take turns, so that other work on the machine slows both alike."""
-    choose = random.Random(0)
-    for first in range(0, count, POSTS_AT_ONCE):
-        ids = range(first, min(first + POSTS_AT_ONCE, count))
-        posts = [(id_, " ".join(choose.sample(texts, 2))) for id_ in ids]
-        columns = [{"date": f"2025-{id_ % 12 + 1:02}-{id_ % 28 + 1:02}", "board": id_ % 7} for id_ in ids]
-        with clock.timing("linking"):
-            documents = list(kb.link_many(posts))
-        with clock.timing("saving"):
-            kb.save(documents, collection="benchmark", columns=columns)
-        print(f"{ids.stop:,} saved", file=sys.stderr)
-    clock.show("linking")
-    clock.show("saving")
+def read_texts(corpora):
+    with (corpora / "meqsum/meqsum.csv").open(encoding="utf-8-sig", newline="") as file:
+        letters = [row["CHQ"] for row in csv.DictReader(file)]
+    with (corpora / "unlabelled/questions.jsonl").open(encoding="utf-8") as file:
+        return letters + [json.loads(line)["text"] for line in file]
+
+
+def post(id_, first, second):
+    shift = len(first.text) + 1
+    moved = tuple(replace(one, start=one.start + shift, end=one.end + shift) for one in second.entities)
+    columns = {"date": f"2025-{id_ % 12 + 1:02}-{id_ % 28 + 1:02}", "board": str(id_ % 7)}
+    asks = tuple(dict.fromkeys(first.asks + second.asks))
+    return kbgraph.Document(id_, f"{first.text} {second.text}", first.entities + moved, asks=asks, columns=columns)
+
+
+def save_posts(kb, linked, ids):
+    choose, making = random.Random(ids.start), 0
+
+    def posts():
+        nonlocal making
+        for first in range(0, len(ids), POSTS_AT_ONCE):
+            start = time.process_time()
+            made = [post(id_, *choose.sample(linked, 2)) for id_ in ids[first : first + POSTS_AT_ONCE]]
+            making += time.process_time() - start
+            yield from made
+
+    saving = timed(kb.save, posts(), collection="benchmark")[2] - making
+    print(f"saving: {1000 * saving / len(ids):.2f} CPU ms a post", flush=True)
+    print(f"the text index, in the background: {timed(text_index.prepare, kb.graph, SILENT)[2]:.1f} CPU s", flush=True)
+
+
+def show(name, runs):
+    first, *later = [(cpu, wall) for _, wall, cpu in runs]
+    cpu, wall = sorted(later)[len(later) // 2]
+    print(f"{name}: first {first[0]:.2f} CPU s; then a median of {cpu:.2f} CPU s, in {wall:.2f} s", flush=True)
+
+
+def ask(kb, texts, repeats):
+    for name, asked in QUESTIONS.items():
+        command, terms, options = (kb.find, asked, {}) if isinstance(asked, tuple) else (kb.count, (), asked)
+        show(name, [timed(command, *terms, **{"limit": 25, **options}) for _ in range(1 + repeats)])
+    show("similar, a new question each time", [timed(kb.similar, text) for text in random.Random(0).sample(texts, 6)])
 
 
 def main() -> None:
-    with Path(sys.argv[1]).open(encoding="utf-8") as file:
-        texts = [json.loads(line)["text"] for line in file]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("sizes", type=int, nargs="+")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    texts = read_texts(arguments.corpora)
     with kbgraph.connect() as kb:
-        kb.prepare()
-        clock = Clock()
-        if count := int(sys.argv[2]) if len(sys.argv) > 2 else 100_000:
-            save_posts(kb, clock, texts, count)
-        for name, ask in QUESTIONS.items():
-            for run in "first", "again":
-                with clock.timing(f"{name}, {run}"):
-                    ask(kb)
-                clock.show(f"{name}, {run}")
+        list(kb.link_many(texts))  # This warms both processes up.
+        linked, _, cpu = timed(list, kb.link_many(texts))
+        mentions = sum(len(entity.concepts) for document in linked for entity in document.entities)
+        print(f"linking: {2000 * cpu / len(texts):.2f} CPU ms and {2 * mentions / len(texts):.1f} mentions a post")
+        for size in arguments.sizes:
+            print(f"{size:,} posts")
+            if (saved := sum(one.texts for one in kb.collections() if one.name == "benchmark")) < size:
+                save_posts(kb, linked, range(saved, size))
+            ask(kb, texts, arguments.repeats)
 
 
 if __name__ == "__main__":

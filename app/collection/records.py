@@ -1,7 +1,7 @@
 """A saved document, and how its node holds it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 import orjson
@@ -68,7 +68,7 @@ class SavedDocument:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `saved --format jsonl` prints."""
-        return asdict(self) | {"mentions": [mention._asdict() for mention in self.mentions]}
+        return asdict(replace(self, mentions=())) | {"mentions": [mention._asdict() for mention in self.mentions]}
 
 
 def storable_columns(columns: Mapping[str, str]) -> dict[str, str]:

@@ -99,4 +99,4 @@ def checked_limit(limit: int | None) -> int:
     """The limit as Cypher takes it, which has no value for none."""
     if limit is not None and limit < 1:
         raise InputError("A limit must be at least 1.")
-    return min(limit or _NO_LIMIT, _NO_LIMIT)
+    return min(int(limit or _NO_LIMIT), _NO_LIMIT)

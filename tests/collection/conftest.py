@@ -3,7 +3,7 @@ import sys
 import pytest
 
 import kbgraph
-from collection.forum import KB, RECORDS
+from collection.forum import KB, RECORDS, cypher
 from kbgraph.cli import main
 from kbgraph.collection import forgetting
 from kbgraph.loader.loading import load_records, unload
@@ -17,14 +17,26 @@ def connection(graph):
     unload(graph, KB)
 
 
-@pytest.fixture
-def kb(connection, home, monkeypatch):
-    """A connection with nothing saved. Erasing restarts the server, so it is left to test_erasing.py."""
-    monkeypatch.setattr(forgetting, "erase", lambda graph, reporter: None)
-    connection.forget_all()
-    yield connection
-    connection.forget_all()
+@pytest.fixture(scope="module")
+def shared_kb(connection, home):
+    """A connection with nothing saved at first. Erasing restarts the server, so it is left to test_erasing.py."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(forgetting, "erase", lambda graph, reporter: None)
+        connection.forget_all()
+        yield connection
+        connection.forget_all()
     (home / "neo4j" / "erasure-owed").unlink(missing_ok=True)
+
+
+@pytest.fixture
+def kb(shared_kb):
+    """What a test saves is deleted after it, unless it is in the collection `forum`, which a module's tests share.
+
+    The text index stays, as dropping it would make the server plan every query again.
+    """
+    yield shared_kb
+    cypher(shared_kb.graph, "MATCH (text:KbgraphDocument WHERE text.collection <> 'forum') DETACH DELETE text")
+    shared_kb.graph.run("documents/forget_collections")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from kbgraph.loader.records import Concept, Name, Relation
 from kbgraph.results import Document, Entity, LinkedConcept
 
 KB = "clinic"
-_DRUGS = "ibuprofen", "naproxen", "painaway", "nsaid", "metformin"
+_DRUGS = "ibuprofen", "naproxen", "ketoprofen", "painaway", "nsaid", "metformin"
 _DISORDERS = "diabetes", "gestational diabetes", "insulin resistant diabetes", "asthma", "headache", "nausea", "gout"
 
 
@@ -26,6 +26,8 @@ RECORDS = [
             ("insulin resistant diabetes", "IS_A", "diabetes"),
             ("ibuprofen", "HAS_ACTION", "nsaid"),
             ("naproxen", "HAS_ACTION", "nsaid"),
+            ("ketoprofen", "HAS_ACTION", "nsaid"),
+            ("ketoprofen", "TREATS", "nausea"),
             ("painaway", "HAS_INGREDIENT", "ibuprofen"),
             ("ibuprofen", "TREATS", "headache"),
         ]

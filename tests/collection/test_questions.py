@@ -25,9 +25,9 @@ POSTS = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def forum(kb):
-    kb.save(POSTS, collection="forum")
+@pytest.fixture(scope="module", autouse=True)
+def forum(shared_kb):
+    shared_kb.save(POSTS, collection="forum")
 
 
 def counted(kb, **options):
@@ -104,6 +104,8 @@ def test_what_a_drug_treats_stands_apart_from_what_people_report_on_it(kb, comma
     assert (headache.lift, headache.relations) == (2, (Relation("Ibuprofen", "TREATS", "Headache", None),))
     assert headache.lift_low < 1 < headache.lift_high
     assert kb.count(with_="painaway", kbs=[KB])[0].relations == headache.relations
+    # Nobody mentions ketoprofen, the member of the class that treats nausea.
+    assert [row.relations for row in kb.count(with_="nsaid", kbs=[KB])] == [(), headache.relations]
     shown = command("count", "--with", "ibuprofen", "--kb", KB)[1]
     assert "Ibuprofen TREATS Headache" in shown and "co-mentions" in shown
 
@@ -111,20 +113,6 @@ def test_what_a_drug_treats_stands_apart_from_what_people_report_on_it(kb, comma
 def test_the_interval_is_the_exact_binomial_one():
     exact = binomtest(12, 40).proportion_ci()
     assert lift_with_interval(12, 100, 40, 1000) == (3, round(exact.low * 10, 2), round(exact.high * 10, 2))
-
-
-def test_a_concept_of_two_knowledge_bases_has_one_row_and_the_kinds_of_both(kb):
-    own = [records.Concept("OWN:1", "disorder", (), (id_of("diabetes"),)), records.Concept("OWN:2", "disorder")]
-    own += [records.Name("OWN:1", "Diabetes", "preferred"), records.Name("OWN:2", "Zorbitis", "preferred")]
-    load_records(kb.graph, "own", [*own, records.Relation("OWN:2", "IS_A", "OWN:1")], version="1", licence="CC0")
-    try:
-        kbs = [KB, "own"]
-        kb.save(kb.link_many(["I have zorbitis", "I have diabetes"], kbs=kbs), collection="more")
-        assert len(kb.find(id_of("diabetes"), kbs=kbs)) == len(kb.find("OWN:1", kbs=kbs)) == 4
-        rows = [(row.concept_id, row.texts) for row in kb.count(collection="more", kbs=kbs)]
-        assert rows == [(id_of("diabetes"), 2), ("OWN:2", 1)]
-    finally:
-        kb.unload("own")
 
 
 def test_the_queries_run_as_they_are_printed(kb, command):
@@ -184,3 +172,18 @@ def test_dates_are_read_as_spreadsheets_write_them_unless_ambiguous():
     assert date_width("board 3", "date") == date_width("1772409600", "thread") == 0
     with pytest.raises(InputError, match="day or the month first"):
         months_of(["01/02/2026", "03/04/2026"], "date")
+
+
+# This comes last, as a load makes the server plan every query again.
+def test_a_concept_of_two_knowledge_bases_has_one_row_and_the_kinds_of_both(kb):
+    own = [records.Concept("OWN:1", "disorder", (), (id_of("diabetes"),)), records.Concept("OWN:2", "disorder")]
+    own += [records.Name("OWN:1", "Diabetes", "preferred"), records.Name("OWN:2", "Zorbitis", "preferred")]
+    load_records(kb.graph, "own", [*own, records.Relation("OWN:2", "IS_A", "OWN:1")], version="1", licence="CC0")
+    try:
+        kbs = [KB, "own"]
+        kb.save(kb.link_many(["I have zorbitis", "I have diabetes"], kbs=kbs), collection="more")
+        assert len(kb.find(id_of("diabetes"), kbs=kbs)) == len(kb.find("OWN:1", kbs=kbs)) == 4
+        rows = [(row.concept_id, row.texts) for row in kb.count(collection="more", kbs=kbs)]
+        assert rows == [(id_of("diabetes"), 2), ("OWN:2", 1)]
+    finally:
+        kb.unload("own")

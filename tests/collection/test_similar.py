@@ -21,9 +21,9 @@ POSTS = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def forum(kb):
-    kb.save(POSTS, collection="forum")
+@pytest.fixture(scope="module", autouse=True)
+def forum(shared_kb):
+    shared_kb.save(POSTS, collection="forum")
 
 
 def ids(kb, text, **options):
@@ -48,7 +48,9 @@ def test_the_options_narrow_it_and_a_text_is_not_similar_to_itself(kb):
     assert 1 not in ids(kb, POSTS[0].text, id=1)
 
 
-def test_a_kept_vector_gives_the_same_score_and_goes_with_its_text(kb):
+def test_a_kept_vector_gives_the_same_score_and_goes_with_its_text(kb, request):
+    request.addfinalizer(lambda: kb.save(POSTS, collection="forum"))
+
     def with_vector():
         return cypher(kb.graph, "MATCH (d:KbgraphDocument) WHERE d.vector IS NOT NULL RETURN d.id ORDER BY d.id")
 
@@ -94,9 +96,9 @@ def test_a_large_save_builds_the_index_again_by_itself(kb, monkeypatch):
     monkeypatch.setattr("kbgraph.collection.text_index._FEWEST_FOR_REBUILD", 2)
     kb.similar("gout", kbs=[KB])
     before = index()
-    kb.save(post(5, "A sore toe"), collection="forum")
+    kb.save(post(5, "A sore toe"))
     assert index() == before
-    kb.save([post(6, "A stiff neck"), post(7, "A dry cough")], collection="forum")
+    kb.save([post(6, "A stiff neck"), post(7, "A dry cough")])
     assert index() not in ([], before)
     best = kb.similar("A dry cough", kbs=[KB]).similar[0]
     assert (best.id, best.why.wording) == ("7", 1)

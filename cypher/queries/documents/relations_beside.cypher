@@ -1,6 +1,11 @@
 // What the graph states between a concept (or what is narrower, or an ingredient) and each of these others.
 WITH $asked.beside AS ids
 // include documents/parts/narrower
+// What a member of a class treats says nothing about the texts if nobody mentions that member.
+WITH concept WHERE EXISTS {
+  MATCH (concept)-[:SAME_AS*0..1]-(same)
+  WHERE same.id IN $asked.beside OR EXISTS { (same)<-[:HAS_INGREDIENT*0..1]-()<-[:MENTIONS]-() }
+}
 MATCH (concept)-[:HAS_INGREDIENT*0..1]->(one) WHERE one = concept OR concept.id IN $asked.beside
 WITH DISTINCT one
 MATCH (one)-[relation:!MENTIONS&!SAME_AS]-(other:Concept_LOADS)
