@@ -103,7 +103,7 @@ def train_asks(questions: Sequence[Question], analyzer: Analyzer) -> AsksModel:
         features.vectors(tokens.by_sentence, np.ones(len(tokens))),
         tokens.text[tokens.sentence_bounds[:-1]],
     )
-    requests = _train_requests(features, sentences, text, labels.any(axis=1)[text])
+    requests = _train_requests(features, sentences, text, labels[text].sum(axis=1) > 0)
 
     asking = requests.margins(sentences)[tokens.sentence_of, 0] > REQUEST_THRESHOLD
     typed = np.flatnonzero(labels[: len(questions)].any(axis=1))
