@@ -5,6 +5,7 @@
 `FOLDER` holds the peers' indices of the starter's vocabulary, which the work `build` makes. Prints one JSON object.
 """
 
+import csv
 import json
 import os
 import resource
@@ -60,9 +61,8 @@ class Medcat:
     def many(self, texts, processes=1):
         return (found for _, found in self.cat.get_entities_multi_texts(texts, n_process=processes))
 
-    def disorders(self, text):
-        found = self.one(text)["entities"].values()
-        return [(entity["start"], entity["end"]) for entity in found if "T047" in entity["type_ids"]]
+    def links(self, text, spans):
+        return [(entity["start"], entity["end"], entity["cui"]) for entity in self.one(text)["entities"].values()]
 
 
 class Mmlite:
@@ -88,15 +88,47 @@ class Mmlite:
     def many(self, texts):
         return map(self.one, texts)
 
-    def disorders(self, text):
-        found = [e for e in self.one(text) if any("dsyn" in ev.concept.semantic_types for ev in e.evs)]
-        return [(entity.start, entity.start + entity.length) for entity in found]
+    def links(self, text, spans):
+        return [(entity.start, entity.start + entity.length, entity.evs[0].concept.cui) for entity in self.one(text)]
 
 
 class UntaggedMmlite(Mmlite):
     """Its quickest and smallest setting."""
 
     tags = False
+
+
+class Scispacy:
+    """Its linker with its default threshold, given the labelled spans in place of its own mention model's.
+
+    The search is exact, as its approximate index takes hours to build.
+    """
+
+    def __init__(self, folder):
+        import nmslib
+        from scispacy.candidate_generation import CandidateGenerator
+        from scispacy.linking_utils import Entity, KnowledgeBase
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        names = {}
+        with (folder / "names.csv").open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                names.setdefault(row["cui"], []).append(row["name"])
+        kb = KnowledgeBase([Entity(cui, own[0], own[1:], []) for cui, own in names.items()])
+        vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), min_df=10, dtype="float32")
+        vectors = vectorizer.fit_transform(kb.alias_to_cuis)
+        kept = vectors.getnnz(axis=1).nonzero()[0]
+        index = nmslib.init("negdotprod_sparse_fast", method="simple_invindx", data_type=nmslib.DataType.SPARSE_VECTOR)
+        index.addDataPointBatch(vectors[kept])
+        index.createIndex()
+        aliases = list(kb.alias_to_cuis)
+        self.generate = CandidateGenerator(index, vectorizer, [aliases[row] for row in kept], kb)
+
+    def links(self, text, spans):
+        for (start, end), candidates in zip(spans, self.generate([text[a:b] for a, b in spans], 1), strict=True):
+            # The index's distance is the negative cosine, so a similarity comes out greater by 1.
+            if candidates and max(candidates[0].similarities) - 1 > 0.7:
+                yield start, end, candidates[0].concept_id
 
 
 def read(path):
@@ -138,9 +170,10 @@ def two_processes(system, path):
     return {}
 
 
-def first_disorders(system, path):
-    """A peer has no notion of a topic, so the first disorder that it finds stands for one."""
-    return {"topics": [sorted(system.disorders(text))[:1] for text in read(path)]}
+def links(system, path):
+    """Each text's spans with their CUIs."""
+    with Path(path).open(encoding="utf-8") as lines:
+        return {"links": [list(system.links(one["text"], one["spans"])) for one in map(json.loads, lines)]}
 
 
 def memory():
@@ -155,8 +188,9 @@ def memory():
 
 def main():
     name, work, folder, path = sys.argv[1:]
-    kind = {"kbgraph": Kbgraph, "medcat": Medcat, "mmlite": Mmlite, "mmlite-untagged": UntaggedMmlite}[name]
-    works = {run.__name__: run for run in (throughput, latency, two_processes, first_disorders)}
+    peers = {"medcat": Medcat, "mmlite": Mmlite, "mmlite-untagged": UntaggedMmlite, "scispacy": Scispacy}
+    kind = {"kbgraph": Kbgraph, **peers}[name]
+    works = {run.__name__: run for run in (throughput, latency, two_processes, links)}
     result = kind.build(Path(folder)) or {} if work == "build" else works[work](kind(Path(folder)), path)
     print(json.dumps(result | memory()))
 

@@ -4,7 +4,7 @@
     peers/bin/python -m spacy download en_core_web_sm
     uv run benchmarks/link.py CORPORA --peers peers
 
-CORPORA holds `meqsum/` and `gard/`. Each timing is a fresh process that sees each text once, and the systems take
+CORPORA holds `meqsum/` and `psytar/`. Each timing is a fresh process that sees each text once, and the systems take
 turns. It uses a home of its own, so your graph is left alone.
 """
 
@@ -18,7 +18,7 @@ import sysconfig
 import tempfile
 import time
 from contextlib import contextmanager, suppress
-from itertools import compress
+from itertools import product, starmap
 from pathlib import Path
 
 import psutil
@@ -27,14 +27,17 @@ from link_data import enlarged_records, recombined, write_texts, write_vocabular
 
 import kbgraph
 from kbgraph.classifier.corpora import read_corpus
-from kbgraph.classifier.corpora.tasks import Part
-from kbgraph.classifier.evaluation.cross_validation import cross_validate
-from kbgraph.classifier.evaluation.topic_scores import score_topics
+from kbgraph.classifier.corpora.stand_off import LABELS
+from kbgraph.classifier.corpora.tasks import Part, Task
+from kbgraph.classifier.evaluation.links import BestLink, best_links
+from kbgraph.classifier.evaluation.mentions import shares_right
 from kbgraph.cypher.server.local import LocalServer
+from kbgraph.linker.index.concepts import ConceptNode
 from kbgraph.loader.loading import load_records
 
 SYSTEMS = ("kbgraph", "medcat", "mmlite", "mmlite-untagged")
 KBGRAPH = Path(sysconfig.get_path("scripts"), "kbgraph")
+WARM_UPS = 12  # passes over the questions, for the JVM's compiler
 QUESTION = "Is asthma inherited?"
 
 
@@ -50,10 +53,11 @@ class Bench:
         self.texts = [example.text for example in read_corpus(options.corpora / "meqsum").examples]
         self.questions = write_texts(folder / "questions.jsonl", self.texts)
         self.server = LocalServer(folder / "home")
-        self.rates = {}
+        self.concepts, self.rates = write_vocabulary(folder), {}
 
     def command(self, system, work, path):
-        python = sys.executable if system == "kbgraph" else self.options.peers / "bin" / "python"
+        environment = self.options.scispacy if system == "scispacy" else self.options.peers
+        python = sys.executable if system == "kbgraph" else environment / "bin" / "python"
         return python, Path(__file__).with_name("contender.py"), system, work, self.folder, path
 
     def run(self, system, work, path, kbs="starter"):
@@ -96,8 +100,17 @@ class Bench:
     def server_memory(self):
         return psutil.Process(self.server.running().pid).memory_info().rss >> 20
 
+    def cold_link_many(self):
+        """On one core, which kbgraph shares with a Neo4j that has answered one question and is still compiling."""
+        with self.one_core():
+            return self.medians(
+                {name: lambda name=name: self.run(name, "throughput", self.questions) for name in SYSTEMS[:2]}
+            )
+
     def link_many(self):
-        """On one core, which kbgraph shares with its Neo4j."""
+        """The same, once the server has been in use. It keeps no results, and each turn's process starts afresh."""
+        for _ in range(WARM_UPS):
+            self.run("kbgraph", "throughput", self.questions)
         with self.one_core():
             figures = self.side_by_side("throughput")
         self.rates = {name: figures[name]["rate"] for name in SYSTEMS}
@@ -137,24 +150,40 @@ class Bench:
             size: self.run("kbgraph", "throughput", write_texts(path, [text[:size]])) for size in (10**4, 10**5, 10**6)
         }
 
-    def chart(self):
-        """kbgraph's accuracy is cross-validated. All are scored on the held-out half."""
-        examples = read_corpus(self.options.corpora / "gard").examples
-        texts = [example.text for example in examples]
-        path = write_texts(self.folder / "gard.jsonl", texts)
-        topics = {name: self.run(name, "first_disorders", path)["topics"] for name in SYSTEMS[1:]}
-        with kbgraph.connect() as kb:
-            folds = cross_validate(kb.evidence(texts, kbs=["starter"]), examples, len(examples), 10)
-        topics["kbgraph"] = [prediction.spans for prediction in folds]
-        held_out = [one.is_in(Part.HELD_OUT) for one in examples]
-        scored = list(compress(examples, held_out))
-        scores = {
-            name: score_topics(scored, list(compress(topics[name], held_out)), partial=False).f1 for name in SYSTEMS
+    def accuracy(self):
+        """The share of lay mentions that get their concept, on held-out text. It draws the README's chart too."""
+        corpora = {
+            "PsyTAR": (self.options.corpora / "psytar/psytar.jsonl", Part.HELD_OUT),
+            "senses": (LABELS / "test-senses.jsonl", Part.ALL),
+            "descriptions": (LABELS / "test-descriptions.jsonl", Part.HELD_OUT),
         }
+        examples = [
+            (name, one)
+            for name, (path, part) in corpora.items()
+            for one in read_corpus(path, Task.LINKING).examples
+            if one.is_in(part)
+        ]
+        path = self.folder / "lay.jsonl"
+        path.write_text("".join(json.dumps({"text": one.text, "spans": one.spans}) + "\n" for _, one in examples))
+        with kbgraph.connect() as kb:
+            links = {"kbgraph": best_links(kb.evidence([one.text for _, one in examples], kbs=["starter"]))}
+        for system in (*SYSTEMS[1:], *["scispacy"] * bool(self.options.scispacy)):
+            links[system] = [list(starmap(self.peer_link, own)) for own in self.run(system, "links", path)["links"]]
+        scores = {system: {} for system in links}
+        for system, corpus in product(links, corpora):
+            pairs = [(one, own) for (name, one), own in zip(examples, links[system], strict=True) if name == corpus]
+            scores[system][corpus] = shares_right(*zip(*pairs, strict=True))
         if not self.rates:
             self.link_many()
-        draw_chart(self.rates, scores, self.options.chart)
+        draw_chart(
+            self.rates, {name: scores[name]["PsyTAR"]["distinct phrases"] for name in SYSTEMS}, self.options.chart
+        )
         return scores
+
+    def peer_link(self, start, end, cui):
+        concept = self.concepts[cui]
+        node = ConceptNode(concept.id, "starter", "", concept.type, xrefs=concept.xrefs, broader=concept.broader)
+        return BestLink(start, end, node, 1.0, False, False)
 
     def beside_starter(self, load, kbs):
         """`link_many` with other knowledge bases, and with the starter alone on the same server."""
@@ -179,13 +208,25 @@ class Bench:
         return self.beside_starter(lambda kb: kb.load(*folders), "starter,dbpedia")
 
 
-PARTS = ("link_many", "latency", "one_command", "file", "long_texts", "chart", "memory", "dbpedia", "larger")
+PARTS = (
+    "cold_link_many",
+    "link_many",
+    "latency",
+    "one_command",
+    "file",
+    "long_texts",
+    "accuracy",
+    "memory",
+    "dbpedia",
+    "larger",
+)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--peers", type=Path, required=True, help="a virtual environment with medcat and mmlite")
+    parser.add_argument("--scispacy", type=Path, help="one with scispacy, which needs an older NumPy")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--most-texts", type=int, default=1_000_000)
@@ -197,7 +238,6 @@ def main():
         folder = Path(temporary)
         os.environ["KBGRAPH_HOME"] = str(folder / "home")
         bench = Bench(options, folder)
-        write_vocabulary(folder)
         try:
             print("first_run", json.dumps(bench.first_run()), flush=True)
             for name in ("medcat", "mmlite"):

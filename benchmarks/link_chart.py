@@ -12,14 +12,17 @@ def draw_chart(rates, scores, path):
     for system, name in NAMES.items():
         point, colour = (rates[system], scores[system]), "#1f6feb" if system == "kbgraph" else "#6e7781"
         axes.scatter(*point, s=80, color=colour)
-        label = f"{name}\n{point[0]:,.0f}/s, F1 {point[1]:.1f}"
+        label = f"{name}\n{point[0]:,.0f}/s, {point[1]:.0f}%"
         axes.annotate(
             label, point, xytext=_OFFSETS.get(system, (9, 0)), textcoords="offset points", va="center", color=colour
         )
-    axes.set(xlim=(0, 1.3 * max(rates.values())), ylim=(min(scores.values()) - 12, 100))
-    axes.set(xlabel="Unedited questions a second on one core, Neo4j included", ylabel="Topic F1 on GARD, held out")
+    axes.set(xlim=(0, 1.3 * max(rates.values())), ylim=(0, 100))
+    axes.set(xlabel="Unedited questions a second on one core, Neo4j included", ylabel="Phrases linked right, %")
     axes.set_title(
-        "A peer has no topics, so its first disorder stands for one", fontsize=9, color="#6e7781", loc="left"
+        "Patients' drug reviews (PsyTAR), held out. All have the same vocabulary",
+        fontsize=9,
+        color="#6e7781",
+        loc="left",
     )
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=120)

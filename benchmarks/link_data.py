@@ -11,11 +11,11 @@ from kbgraph.loader.starter import starter_records
 
 
 def write_vocabulary(folder):
-    """Every name of the starter, as MedCAT's CSV and as the UMLS files that mmlite indexes."""
-    types, names = {}, defaultdict(dict)
+    """Every name of the starter, as MedCAT's CSV and as the UMLS files that mmlite indexes. Returns it by CUI."""
+    concepts, names = {}, defaultdict(dict)
     for record in starter_records():
         if isinstance(record, Concept):
-            types[record.id] = "T047" if record.type == "disorder" else "T121"
+            concepts[f"C{len(concepts):07}"] = record
         elif isinstance(record, Name):
             names[record.concept].setdefault(record.text.replace("|", " "), record.kind == "preferred")
     with (
@@ -25,14 +25,15 @@ def write_vocabulary(folder):
     ):
         rows = csv.writer(table)
         rows.writerow(["cui", "name", "name_status", "type_ids"])
-        for number, (id_, tui) in enumerate(types.items()):
-            cui = f"C{number:07}"
+        for number, (cui, concept) in enumerate(concepts.items()):
+            tui = "T047" if concept.type == "disorder" else "T121"
             type_name = "Disease or Syndrome" if tui == "T047" else "Pharmacologic Substance"
             typings.write(f"{cui}|{tui}|B2|{type_name}|AT{number}||\n")
-            for at, (text, preferred) in enumerate(names[id_].items()):
+            for at, (text, preferred) in enumerate(names[concept.id].items()):
                 rows.writerow([cui, text, "P" if preferred else "A", tui])
                 own, status = f"{number}{at:03}", "P" if preferred else "S"
                 atoms.write(f"{cui}|ENG|{status}|L{own}|PF|S{own}|Y|A{own}||||MSH|PT|{number}|{text}|0|N||\n")
+    return concepts
 
 
 def write_texts(path, texts):

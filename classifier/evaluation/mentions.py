@@ -11,6 +11,7 @@ from kbgraph.classifier.evaluation.links import BestLink, best_links
 from kbgraph.classifier.evaluation.measures import percent, roc_area
 from kbgraph.classifier.evaluation.report import Cell, Section, Table
 
+_WITH_NONE = "with none"
 _BINS = np.array([0.5, 0.7, 0.9])
 
 
@@ -40,12 +41,26 @@ def _outcomes(examples: Sequence[Example], links: Sequence[Sequence[BestLink]]) 
     return outcomes
 
 
+def _groups(outcomes: Sequence[_Outcome]) -> dict[str, Sequence[_Outcome]]:
+    concepts = [one for one in outcomes if one.mark.label != NO_MENTION]
+    distinct = list({one.words.lower(): one for one in reversed(concepts)}.values())
+    others = [one for one in outcomes if one.mark.label == NO_MENTION]
+    return {"with a concept": concepts, "distinct phrases": distinct} | ({_WITH_NONE: others} if others else {})
+
+
+def shares_right(examples: Sequence[Example], links: Sequence[Sequence[BestLink]]) -> dict[str, Cell]:
+    """The percentage of each group of mentions that is right, for the links of any system."""
+    return {name: _row(name, own)[2] for name, own in _groups(_outcomes(examples, links)).items()}
+
+
 def _row(name: str, outcomes: Sequence[_Outcome]) -> list[Cell]:
     links = [(one.link.score, one.is_right) for one in outcomes if one.link]
     scores, right = np.array(links).reshape(-1, 2).T
     bins = np.digitize(scores, _BINS)
     gap = np.abs(np.bincount(bins, scores - right)).sum()
     shares = percent(sum(one.is_right for one in outcomes), len(outcomes)), percent(right.sum(), len(links))
+    if name == _WITH_NONE:
+        return [name, len(outcomes), shares[0], None, None, None]
     return [name, len(outcomes), *shares, roc_area(scores, right), percent(gap, len(links))]
 
 
@@ -62,18 +77,16 @@ def mention_sections(
     """`unrelated` are the links that the scored texts get when the graph's relations are not counted."""
     examples = experiment.scored_examples()
     outcomes, without = _outcomes(examples, links), _outcomes(examples, unrelated)
-    concepts = [one for one in outcomes if one.mark.label != NO_MENTION]
-    distinct = list({one.words.lower(): one for one in reversed(concepts)}.values())
-    rows = [_row("with a concept", concepts), _row("distinct phrases", distinct)]
-    if others := [one for one in outcomes if one.mark.label == NO_MENTION]:
-        rows.append([*_row("with none", others)[:3], None, None, None])
+    rows = [_row(name, own) for name, own in _groups(outcomes).items()]
     columns = "Mentions", "Count", "Right %", "Precision", "ROC area of score", "Calibration error"
     note = "A mention is right if the link that overlaps it most has its concept. Precision is over those with a link."
     yield Table("mentions", "The labelled mentions", columns, rows, note)
 
-    # Each share is of the same mentions: those that were ambiguous in one run or the other.
+    # Each share is of the same mentions: those that were ambiguous in either run, or linked in only one.
     pairs = [
-        pair for pair in zip(outcomes, without, strict=True) if any(one.link and one.link.is_ambiguous for one in pair)
+        (one, other)
+        for one, other in zip(outcomes, without, strict=True)
+        if bool(one.link) != bool(other.link) or any(link and link.is_ambiguous for link in (one.link, other.link))
     ]
     if pairs:
         full, plain = zip(*pairs, strict=True)
