@@ -12,6 +12,7 @@ from kbgraph.classifier.terms.model import shipped_term_model
 from kbgraph.classifier.topics.model import shipped_topic_model
 from kbgraph.collection.interface import SavedTexts
 from kbgraph.common.errors import InputError
+from kbgraph.common.garbage import collection_paused
 from kbgraph.common.progress import Reporter
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
@@ -23,8 +24,7 @@ from kbgraph.loader.reports import LoadReport
 from kbgraph.lookup import Match, look_up
 from kbgraph.pipeline import link_batch, tag_batch
 from kbgraph.results import Document, DocumentId, TaggedText
-from kbgraph.runtime import overlap
-from kbgraph.runtime.batches import Text, batches, checked
+from kbgraph.runtime.batches import Batch, Text, batches, checked
 from kbgraph.runtime.snapshots import Snapshots
 
 if TYPE_CHECKING:
@@ -69,8 +69,12 @@ class Connection(SavedTexts):
         kbs: Sequence[str] | None,
         work: Callable[[Sequence[DocumentId], Analysis, Linker], list[T]],
     ) -> Iterator[T]:
-        for batch in batches(texts, overlap.SCALE):
-            yield from self._snapshots.read(kbs, partial(overlap.in_halves, batch, analyzer=self._analyzer, work=work))
+        @collection_paused()  # Collecting took a tenth of a batch's time.
+        def one_batch(batch: Batch, linker: Linker) -> list[T]:
+            return work(batch[0], self._analyzer.analyze(batch[1]), linker)
+
+        for batch in batches(texts):
+            yield from self._snapshots.read(kbs, partial(one_batch, batch))
 
     def link(self, text: str, *, id: DocumentId = None, **options: Any) -> Document:
         """One text's entities, concepts and topics. The options are those of `link_many`."""

@@ -8,8 +8,9 @@ import numpy as np
 from kbgraph.classifier.spans import EntitySpans
 from kbgraph.classifier.terms.model import TermSpans
 from kbgraph.classifier.topics.model import Topics
+from kbgraph.clues import Clues
 from kbgraph.common.vocabulary import ENTITY_TYPES
-from kbgraph.explanation import Explaining, explain_link, topic_features
+from kbgraph.explanation import explain_link, topic_features
 from kbgraph.linker.learning.arrays import appended
 from kbgraph.linker.pipeline import Linked
 from kbgraph.linker.text.tokens import Tokens
@@ -22,7 +23,7 @@ def terms_by_text(tokens: Tokens, terms: TermSpans) -> list[tuple[Term, ...]]:
     return [found[low:high] for low, high in pairwise(terms.first.searchsorted(tokens.text_bounds).tolist())]
 
 
-def _concepts(linked: Linked, explaining: Explaining | None) -> list[tuple[LinkedConcept, ...]]:
+def _concepts(linked: Linked, clues: Clues | None) -> list[tuple[LinkedConcept, ...]]:
     tokens = linked.batch.tokens
     links = [link for links in linked.entities.links for link in links]
     starts = tokens.start[[link.first for link in links]].tolist()
@@ -37,7 +38,7 @@ def _concepts(linked: Linked, explaining: Explaining | None) -> list[tuple[Linke
             end,
             concept.semantic_types,
             concept.xrefs,
-            explain_link(link, linked.ranking, explaining.clues) if explaining else None,
+            explain_link(link, linked.ranking, clues) if clues is not None else None,
             concept.url,
             concept.ingredients,
             concept.broader,
@@ -48,21 +49,18 @@ def _concepts(linked: Linked, explaining: Explaining | None) -> list[tuple[Linke
 
 
 def entities_by_text(
-    linked: Linked, spans: EntitySpans, topics: Topics, explaining: Explaining | None
+    linked: Linked, spans: EntitySpans, topics: Topics, clues: Clues | None
 ) -> list[tuple[Entity, ...]]:
-    """With `explaining`, the entities come with their reasons."""
+    """With `clues`, the entities come with their reasons."""
     tokens, links, rows = linked.batch.tokens, linked.entities.links, spans.linked.tolist()
-    concepts = [*_concepts(linked, explaining), ()]
+    concepts = [*_concepts(linked, clues), ()]
     features: Sequence[tuple[tuple[str, float], ...] | None] = [None] * len(rows)
-    if explaining:
-        by_string = [*topic_features(explaining.topic_svm, topics.candidates), ()]
+    if clues is not None:
+        by_string = [*topic_features(topics), ()]
         features = [by_string[string] for string in spans.string.tolist()]
     # What is asserted of an entity is asserted of its concept's own words, without the modifiers around them.
-    is_linked, entities = spans.linked >= 0, linked.entities
-    negated, hypothetical, of_another = linked.assertions.of(
-        np.where(is_linked, appended(entities.first, 0)[spans.linked], spans.first),
-        np.where(is_linked, appended(entities.stop, 0)[spans.linked], spans.stop),
-    )
+    first = np.where(spans.linked >= 0, appended(linked.entities.first, 0)[spans.linked], spans.first)
+    negated, hypothetical, of_another = linked.assertions.of(first)
     found = tuple(
         map(
             Entity,

@@ -1,25 +1,16 @@
 """The reasons behind a result, as data on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from kbgraph.classifier.topics.candidates import Candidates
-from kbgraph.classifier.topics.model import Svm
+from kbgraph.classifier.topics.model import Topics
 from kbgraph.clues import Clues
 from kbgraph.linker.ranking.links import Link, Ranking
 from kbgraph.results import MatchExplanation, Related, Rival
 from kbgraph.results.reasons import link_reasons
 
 _MOST_FEATURES, _MOST_LOSERS = 5, 7
-
-
-@dataclass(frozen=True, slots=True)
-class Explaining:
-    """What a batch's reasons are made from, besides its result."""
-
-    topic_svm: Svm
-    clues: Clues
 
 
 def _rival(link: Link, ranking: Ranking) -> Rival:
@@ -42,9 +33,9 @@ def explain_link(link: Link, ranking: Ranking, clues: Clues) -> MatchExplanation
     return replace(why, reasons=tuple(link_reasons(why)))
 
 
-def topic_features(svm: Svm, candidates: Candidates) -> list[tuple[tuple[str, float], ...]]:
+def topic_features(topics: Topics) -> list[tuple[tuple[str, float], ...]]:
     """For each candidate string, the features that moved its log odds most from an average candidate's."""
-    names, parts = [*svm.numbers, *svm.categories.features], svm.contributions(candidates).T.round(2)
+    names, parts = topics.features, topics.contributions.T.round(2)
     strongest = np.argsort(-np.abs(parts), axis=1, kind="stable")[:, :_MOST_FEATURES]
     return [
         tuple((names[column], row[column]) for column in columns if row[column])

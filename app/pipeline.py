@@ -9,7 +9,6 @@ from kbgraph.classifier.terms.model import TermModel
 from kbgraph.classifier.topics.model import TopicModel
 from kbgraph.clues import find_clues
 from kbgraph.documents import entities_by_text, terms_by_text
-from kbgraph.explanation import Explaining
 from kbgraph.linker.pipeline import Linker, Steps
 from kbgraph.linker.text.analysis import Analysis
 from kbgraph.results import Document, DocumentId, TaggedText
@@ -30,8 +29,7 @@ def link_batch(
     topics = topic_model.classify(evidence)
     asks = shipped_asks_model().classify(analysis)
     spans = entity_spans(linked.batch, evidence, topics, terms)
-    explaining = Explaining(topic_model.svm, find_clues(linked, linker)) if explain else None
-    entities = entities_by_text(linked, spans, topics, explaining)
+    entities = entities_by_text(linked, spans, topics, find_clues(linked, linker) if explain else None)
     return list(map(Document, ids, analysis.tokens.texts, entities, terms_by_text(analysis.tokens, terms), asks))
 
 

@@ -26,7 +26,7 @@ _ROW = np.dtype(
 )
 _UNMATCHED = 0.85  # stands in for the TF-IDF cosine of a concept that was not found by its name
 _RIVAL = 0.05  # the probability from which a candidate makes its span ambiguous
-_PROBABILITY_STEPS = np.array([0.1, 0.5, 0.9])
+_PROBABILITY_STEPS = np.array([0.1, 0.5, 0.9])[:, None, None]
 _hash = lru_cache(maxsize=1 << 14)(word_hash)
 
 
@@ -51,7 +51,7 @@ class Evidence:
 
     def mention_steps(self) -> tuple[Ints, Ints]:
         """For each token, how likely it is in a mention, in four steps; and that together with its place in one."""
-        inside, begins, ends = (np.digitize(one, _PROBABILITY_STEPS) for one in (self.inside, self.begins, self.ends))
+        inside, begins, ends = (np.array([self.inside, self.begins, self.ends]) >= _PROBABILITY_STEPS).sum(axis=0)
         return inside, inside + 4 * begins + 16 * ends
 
 

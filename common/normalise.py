@@ -67,7 +67,10 @@ def singular(word: str) -> str:
 
 def word_key(word: str) -> str:
     """The key of one match of `WORD`."""
-    return _BRITISH.sub("", singular(fold(word))).replace("sulph", "sulf").replace("isation", "ization")
+    key = singular(fold(word))
+    if "ae" in key or "oe" in key or "our" in key:  # The pattern needs one of these, and is slow to find that out.
+        key = _BRITISH.sub("", key)
+    return key.replace("sulph", "sulf").replace("isation", "ization")
 
 
 # Names repeat their words. Users' words, with their endless misspellings, would only crowd these out.

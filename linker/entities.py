@@ -73,11 +73,11 @@ def _concepts_of(group: Sequence[Link], identities: Identities, twins: Twins) ->
     """One link for each knowledge base. The first id does not change when a later knowledge base is loaded."""
     best, *others = sorted(group, key=lambda link: (identities.precedence[link.concept.kb], -link.score))
     same = [twin for twin in twins[best.concept.key] if twin.kb not in identities.own]
-    links = {best.concept.kb: replace(best, sense=replace(best.sense, concept=with_codes_of(best.concept, same)))}
+    links = {best.concept.kb: best._replace(sense=best.sense._replace(concept=with_codes_of(best.concept, same)))}
     for twin in (one for one in same if one.id != best.concept.id):
-        links.setdefault(twin.kb, replace(best, sense=replace(best.sense, concept=twin)))
+        links.setdefault(twin.kb, best._replace(sense=best.sense._replace(concept=twin)))
     for other in sorted(others, key=lambda link: -link.score):
-        links.setdefault(other.concept.kb, replace(other, score=min(other.score, best.score)))
+        links.setdefault(other.concept.kb, other._replace(score=min(other.score, best.score)))
     return list(links.values())
 
 

@@ -83,7 +83,7 @@ class Linked:
 
 
 class Linker:
-    """Holds what has been read of one state of the graph. Two threads may use it at once."""
+    """Holds what has been read of one state of the graph."""
 
     def __init__(
         self,

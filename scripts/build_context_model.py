@@ -2,17 +2,16 @@
 
     uv run --group training scripts/build_context_model.py CORPORA
 
-It takes about 20 minutes on one core. Rebuild the topic and term models afterwards, with build_models.py.
+It takes about 45 minutes on one core. Rebuild the topic and term models afterwards, with build_models.py.
 """
 
 import argparse
-import csv
 import tempfile
 from pathlib import Path
 
 import torch
 from build_models import in_checkout
-from context_model.assertions import train_assertions
+from context_model.assertions import train_assertions, train_teacher
 from context_model.building import train_context_model
 from context_model.data import ABSTRACTS, FOLDS, GENERAL, TrainingData, Vocabulary, training_data
 from context_model.distillation import Distilled, distil
@@ -30,10 +29,9 @@ from kbgraph.linker.text.tokens import tokenize
 from kbgraph.loader.starter import starter_records
 
 
-def _distilled(data: TrainingData, corpora: Path) -> Distilled:
-    with (corpora / "question-pairs/pairs.csv").open(encoding="utf-8", newline="") as file:
-        questions = [row["rewritten"] for row in csv.DictReader(file)]
-    tokens = tokenize([*questions, *(one.example.text for one in data.texts if one.origin not in (ABSTRACTS, GENERAL))])
+def _distilled(data: TrainingData) -> Distilled:
+    labelled = (one.example.text for one in data.texts if one.origin not in (ABSTRACTS, GENERAL))
+    tokens = tokenize([*data.unlabelled, *labelled])
     sentences = tokens.plain_strings(tokens.sentence_bounds[:-1], tokens.sentence_bounds[1:])
     names = [
         name.text
@@ -48,11 +46,11 @@ def build(corpora: Path) -> None:
     torch.set_num_threads(1)
     data = training_data(corpora, Vocabulary(starter_records(REPORTER)))
     with REPORTER.task("Distilling the word vectors"):
-        distilled = _distilled(data, corpora)
+        distilled = _distilled(data)
     with REPORTER.task("Training a context model without each fold, and one on all"):
         *of_folds, whole = (train_context_model(data.without(fold), distilled) for fold in range(FOLDS + 1))
     with REPORTER.task("Training the assertion model"):
-        assertions = train_assertions(data, whole)
+        assertions = train_assertions(data, whole, train_teacher(data))
     with kbgraph.connect(reporter=REPORTER) as connection, tempfile.TemporaryDirectory() as folder:
         used, linkers = connection.prepare([STARTER]), []
         for model in of_folds:

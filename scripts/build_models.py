@@ -7,8 +7,10 @@ The table of English words that all of them read has other inputs, and its own s
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from context_model.data import forum_questions
 from context_model.written import read_sentences
 
@@ -16,12 +18,15 @@ import kbgraph
 from kbgraph.classifier.asks.examples import read_questions
 from kbgraph.classifier.asks.model import SHIPPED_ASKS
 from kbgraph.classifier.asks.training import outcomes, train_asks
-from kbgraph.classifier.corpora import Corpus
+from kbgraph.classifier.corpora import read_corpus
 from kbgraph.classifier.corpora.stand_off import LABELS
 from kbgraph.classifier.corpora.tasks import Part, Task
+from kbgraph.classifier.evaluation.topic_scores import predicted_spans, score_topics
+from kbgraph.classifier.folds import near_duplicate_groups
 from kbgraph.classifier.terms import medical_words
 from kbgraph.classifier.terms import model as terms
 from kbgraph.classifier.topics import model as topics
+from kbgraph.classifier.topics.training import TopicTrainer
 from kbgraph.classifier.treebank import read_treebank, tagging_accuracy, train_tagger
 from kbgraph.cli.console import REPORTER
 from kbgraph.linker.text import analysis
@@ -57,19 +62,39 @@ def build_words(corpora: Path) -> None:
     medical_words.write_medical_words(names, in_checkout(medical_words.SHIPPED_WORDS))
 
 
-def _train(corpora: list[Corpus], shipped: Path) -> None:
-    with kbgraph.connect(reporter=REPORTER) as connection:
-        train(connection, corpora, kbs=["starter"], reporter=REPORTER).save(in_checkout(shipped))
-
-
 def build_topics(corpora: Path) -> None:
+    """A model that has seen no held-out question is scored first. The shipped one then learns from those too."""
+    public = read_corpora([corpora / name for name in TOPIC_CORPORA], Task.TOPICS)
     forum = [one for one in forum_questions(corpora, Task.TOPICS) if one.is_in(Part.TUNING)]
-    own = Corpus(LABELS, Task.TOPICS, [*forum, *read_sentences(LABELS / "posts.txt")])
-    _train([*read_corpora([corpora / name for name in TOPIC_CORPORA], Task.TOPICS), own], topics.SHIPPED_TOPICS)
+    own = [*forum, *read_sentences(LABELS / "posts.txt")]
+    posts = read_corpus(LABELS / "test-posts.jsonl")
+    tests = {one.path.name: [text for text in one.examples if text.is_in(Part.HELD_OUT)] for one in public}
+    tests[posts.path.name] = list(posts.examples)
+    labelled = [one for corpus in public for one in corpus.examples]
+    examples = [*labelled, *own]
+    is_public = np.arange(len(examples)) < len(labelled)
+    is_held_out = is_public & np.array([one.is_in(Part.HELD_OUT) for one in examples])
+    with kbgraph.connect(reporter=REPORTER) as connection:
+        texts = [one.text for one in examples]
+        groups = near_duplicate_groups(texts)
+        trainer = TopicTrainer(connection.evidence(texts, kbs=["starter"]), examples, groups)
+
+        def fit(chosen: np.ndarray) -> topics.TopicModel:
+            return replace(trainer.fit(chosen), for_edited=trainer.fit(chosen & is_public))
+
+        model = fit(~np.isin(groups, groups[is_held_out]))
+        for name, held_out in tests.items():
+            evidence = connection.evidence([one.text for one in held_out], kbs=["starter"])
+            found = predicted_spans(evidence.tokens, model.classify(evidence))
+            exact, partial = (score_topics(held_out, found, partial=partial).f1 for partial in (False, True))
+            REPORTER.say(f"{name}: F1 {exact} / {partial} on {len(held_out)} held-out texts.")
+    fit(np.ones(len(examples), np.bool_)).save(in_checkout(topics.SHIPPED_TOPICS))
 
 
 def build_terms(corpora: Path) -> None:
-    _train(read_corpora([corpora / name for name in TERM_CORPORA], Task.TERMS), terms.SHIPPED_TERMS)
+    labelled = read_corpora([corpora / name for name in TERM_CORPORA], Task.TERMS)
+    with kbgraph.connect(reporter=REPORTER) as connection:
+        train(connection, labelled, kbs=["starter"], reporter=REPORTER).save(in_checkout(terms.SHIPPED_TERMS))
 
 
 def build_asks(corpora: Path) -> None:

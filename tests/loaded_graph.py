@@ -55,11 +55,6 @@ class Library:
     def records(self, name, records, **options):
         return loading.load_records(self.graph, name, records, version="1", licence="CC0", **options)
 
-    def empty(self):
-        for name in self.loads():
-            loading.unload(self.graph, name)
-        self.query("MATCH (node) DETACH DELETE node")
-
     def query(self, text, **parameters):
         return [tuple(row) for row in self.graph.driver.execute_query(text, parameters).records]
 

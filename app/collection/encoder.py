@@ -12,6 +12,7 @@ from kbgraph.common.download import Download, fetch
 from kbgraph.common.errors import DownloadError, ModelError
 from kbgraph.common.folders import cache_folder
 from kbgraph.common.progress import Reporter
+from kbgraph.linker.learning.network import onnx_session
 
 FOLDER_VARIABLE = "KBGRAPH_ENCODER"
 
@@ -51,14 +52,9 @@ class Encoder:
 
     def __init__(self, reporter: Reporter) -> None:
         network, tokenizer = _files(reporter)
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime reads this as it is imported.
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # One text is too little work to share out.
-        self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+        self._session = onnx_session(network)
         self._tokenizer = Tokenizer.from_str(tokenizer.decode())
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_PIECES)

@@ -13,12 +13,7 @@ Batch = tuple[list[DocumentId], list[str]]
 LONGEST_TEXT = 2_000_000
 """In characters: about a thousand pages."""
 
-OVERLAP_CHARACTERS = 240_000
-"""A batch of this size is worked on in two threads. Smaller halves would repeat too much work on each distinct word."""
-
-_BATCH_TEXTS = 1_000
-_BATCH_CHARACTERS = OVERLAP_CHARACTERS * 5 // 6
-"""A job's workers fill the cores, so its batches stay under the overlap threshold, with room for a last text."""
+_BATCH_TEXTS, _BATCH_CHARACTERS = 1_000, 120_000  # larger batches are no quicker, and need more memory
 
 
 def checked(text: object) -> str:
@@ -29,7 +24,7 @@ def checked(text: object) -> str:
     return text
 
 
-def batches(texts: Iterable[Text], scale: int = 1) -> Iterator[Batch]:
+def batches(texts: Iterable[Text]) -> Iterator[Batch]:
     """Ids and texts. If a text is refused, or the stream fails, the texts before it are still yielded first."""
     if isinstance(texts, str):
         raise InputError("Many texts are expected here, and this is one string. Put it in a list.")
@@ -42,7 +37,7 @@ def batches(texts: Iterable[Text], scale: int = 1) -> Iterator[Batch]:
             batch.append(checked(text))
             ids.append(id_)
             size += len(text)
-            if size >= scale * _BATCH_CHARACTERS or len(batch) == scale * _BATCH_TEXTS:
+            if size >= _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS:
                 yield ids, batch
                 ids, batch, size = [], [], 0
     except Exception:

@@ -9,7 +9,7 @@ from kbgraph.api import Connection
 from kbgraph.classifier.evaluation.report import Cell, Table
 from kbgraph.common.normalise import name_key
 from kbgraph.linker.index.name_filter import LONGEST_NAME
-from kbgraph.linker.ranking.features import is_acronym
+from kbgraph.linker.index.traits import is_acronym
 from kbgraph.linker.text.words import word_list
 from kbgraph.lookup import Match
 from kbgraph.terms.ranking import Tally

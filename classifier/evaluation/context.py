@@ -32,11 +32,11 @@ def context_sections(experiment: Experiment, entities: Sequence[Sequence[Mark]])
         (text, mark, tokens.span(text, mark.start, mark.end)) for text, one in enumerate(examples) for mark in one.marks
     ]
     marks = [(text, mark) for text, mark, (first, stop) in spans if first < stop]
-    first, stop = np.array([span for _, _, span in spans if span[0] < span[1]]).T
+    first = np.array([first for _, _, (first, stop) in spans if first < stop])
     gold = _flags([mark for _, mark in marks])
     labelled = np.flatnonzero(gold.any(axis=1)) if gold.any() else np.arange(len(_FLAGS))
     systems = {
-        "labelled spans": np.array(evidence.assertions.of(first, stop)),
+        "labelled spans": np.array(evidence.assertions.of(first)),
         "found by link": _flags([_best_overlap(mark, entities[text]) for text, mark in marks]),
     }
     rows: list[list[Cell]] = []

@@ -63,7 +63,7 @@ def judge(batch: TextBatch, table: CandidateTable, examples: Sequence[Example], 
             inside = (low >= first) & (high <= stop)
             if mark.label == NO_MENTION:
                 # The word may still be a part of a longer mention that nobody marked.
-                is_marked[rows[inside]] = True
+                is_marked[rows if example.is_complete else rows[inside]] = True
                 continue
             is_marked[rows] = is_mention[rows] = True
             alone = overlapped[rows - bounds[number]] == 1

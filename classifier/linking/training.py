@@ -1,4 +1,4 @@
-"""Trains the ranker: its link counts, its trees, and then its calibration together with the relations' weights.
+"""Trains the ranker: its link counts, its trees, their calibration, and then the relations' weights.
 
 Each part learns from the output of the one before on texts that the earlier part has not seen.
 """
@@ -8,29 +8,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import minimize
 
 from kbgraph.classifier.corpora.examples import Example, Mark
 from kbgraph.classifier.linking.judging import Judged, count_links, count_misses, judge
+from kbgraph.classifier.linking.relation_weights import fit_near, fit_relation_weights
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import name_key
 from kbgraph.linker.index.relations import Relations
-from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints
-from kbgraph.linker.learning.lstm import sigmoid
+from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints, sigmoid
 from kbgraph.linker.mentions.link_counts import Counts, LinkCounts
 from kbgraph.linker.mentions.table import candidate_table
 from kbgraph.linker.pipeline import Linker, default_sources
 from kbgraph.linker.ranking.features import candidate_features
-from kbgraph.linker.ranking.links import THRESHOLD_LOG_ODDS
-from kbgraph.linker.ranking.ranker import ANY_RELATION, SEMANTIC_TYPES, LearnedRanker
-from kbgraph.linker.ranking.regions import MARGIN, POINTS
+from kbgraph.linker.ranking.ranker import LearnedRanker
 from kbgraph.linker.text.analysis import Analysis
-
-_SETTLED = 1.0  # log odds from which a candidate counts as one of its text's concepts
-_AMBIGUOUS = "ambiguous"  # an intercept for the rows whose relations count, so that no weight has to stand in for one
-_TIE_BREAK = 0.02  # the least weight, in log odds: any relation still decides between equals
-_STIFFNESS = 5.0  # the L2 penalty that holds each weight near its earlier value where there is little data
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,68 +72,24 @@ def out_of_fold_rows(
     return rows, LinkCounts.from_counter(total)
 
 
-def _relation_counts(judged: Judged, log_odds: Floats, relations: Relations) -> list[Counter[str]]:
-    """For each doubtful sense of an ambiguous name, its relations of each kind to the settled concepts of its text."""
-    table, counts = judged.table, [Counter[str]() for _ in log_odds]
-    doubtful = np.flatnonzero(
-        judged.is_known & table.is_ambiguous & (np.abs(log_odds - THRESHOLD_LOG_ODDS) < MARGIN / POINTS)
-    )
-    settled = np.flatnonzero(log_odds >= _SETTLED)
-    related = relations.among({table.senses[row].concept for row in (*doubtful, *settled)})
-    by_type: dict[int, dict[int, float]] = {}
-    for row in doubtful.tolist():
-        near = settled[slice(*judged.text[settled].searchsorted(judged.text[row] + np.arange(2)))]
-        near = near[(table.stop[near] <= table.first[row]) | (table.first[near] >= table.stop[row])]
-        concept, others = table.senses[row].concept, {table.senses[one].concept for one in near}
-        for kinds in filter(None, (related.get((concept.key, other.key)) for other in others)):
-            counts[row].update([ANY_RELATION, min(kinds)])
-        counts[row][_AMBIGUOUS] = 1
-        fits = [relations.between_types(concept.semantic_types, other.semantic_types) for other in others]
-        by_type.setdefault(table.span[row], {})[row] = sum(fits) / max(len(fits), 1)
-    for fit in by_type.values():
-        for row in fit:
-            counts[row][SEMANTIC_TYPES] = fit[row] - max(fit.values())  # type: ignore[assignment]
-    return counts
-
-
 def calibrated(
     ranker: LearnedRanker, rows: Sequence[Rows], outputs: Sequence[Floats], relations: Relations
 ) -> LearnedRanker:
-    """Logistic regression on the trees' `outputs` and the relation counts. No relation may count against a link.
-
-    A kind's weight is that of any relation, plus a difference of its own that rare kinds have too little data to earn.
-    """
+    """Platt's scaling of the trees' `outputs`, and the relations' weights on top of that."""
     known = np.concatenate([one.judged.is_known for one in rows])
     labels = np.concatenate([one.judged.is_right for one in rows])[known]
     weights, output = np.concatenate([one.weights for one in rows])[known], np.concatenate(outputs)[known]
-    counted = [
-        counts
-        for one, log_odds in zip(rows, outputs, strict=True)
-        for counts, kept in zip(_relation_counts(one.judged, log_odds, relations), one.judged.is_known, strict=True)
-        if kept
-    ]
-    shared = [ANY_RELATION, SEMANTIC_TYPES, _AMBIGUOUS]
-    kinds = shared + sorted({*ranker.relation_weights, *(kind for counts in counted for kind in counts)} - {*shared})
-    cells = [(row, kinds.index(kind), count) for row, counts in enumerate(counted) for kind, count in counts.items()]
-    row, column, count = np.array(cells).reshape(-1, 3).T
-    by_kind = sparse.csr_matrix((count, (row.astype(int), column.astype(int))), (len(labels), len(kinds)))
-    matrix = sparse.hstack([np.column_stack([output, np.ones(len(output))]), by_kind], format="csr")
-    earlier = np.array([ranker.slope, ranker.bias, *map(ranker.relation_weight, kinds)])
-    earlier[4], earlier[5:] = 0, earlier[5:] - earlier[2]
+    matrix = np.column_stack([output, np.ones(len(output))])
 
     def loss(fitted: Floats) -> tuple[float, Floats]:
-        log_odds, change = matrix @ fitted, fitted - earlier
-        value = weights @ (np.logaddexp(0, log_odds) - labels * log_odds) + _STIFFNESS * change @ change / 2
-        return value, matrix.T @ (weights * (sigmoid(log_odds) - labels)) + _STIFFNESS * change
+        log_odds = matrix @ fitted
+        return weights @ (np.logaddexp(0, log_odds) - labels * log_odds), (
+            weights * (sigmoid(log_odds) - labels)
+        ) @ matrix
 
-    slope, bias, *fitted = minimize(loss, earlier, jac=True, method="L-BFGS-B").x.tolist()
-    fitted[3:] = [fitted[0] + difference for difference in fitted[3:]]
-    learned = {
-        kind: round(max(weight, _TIE_BREAK), 3)
-        for kind, weight in zip(kinds, fitted, strict=True)
-        if kind != _AMBIGUOUS
-    }
-    return replace(ranker, slope=round(slope, 4), bias=round(bias, 4), relation_weights=learned)
+    slope, bias = fit_near(np.array([ranker.slope, ranker.bias]), loss).round(4).tolist()
+    folds = [(one.judged, slope * output + bias, one.weights) for one, output in zip(rows, outputs, strict=True)]
+    return replace(ranker, slope=slope, bias=bias, relation_weights=fit_relation_weights(ranker, folds, relations))
 
 
 def adapt(ranker: LearnedRanker, linker: Linker, folds: Sequence[Fold]) -> LearnedRanker:

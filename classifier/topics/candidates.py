@@ -169,7 +169,7 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
             "CRF share of the concept": total / (family_total + 0.01),
             "CRF concept's share": family_total / text_total,
         }
-        negated, hypothetical, _ = evidence.assertions.of(first, stop)
+        negated, hypothetical, _ = evidence.assertions.of(first)
         numbers |= {
             "link probability": facts["probability"],
             "whole mention": evidence.begins[first] * evidence.ends[last],

@@ -12,6 +12,7 @@ from kbgraph.linker.text.english import Listed
 from kbgraph.linker.text.words import Is, affix, key_set, listed_in
 
 _ASKS = listed_in("question_openers")
+_SIZES = [14, 30, 60, 120]  # tokens
 _LONGEST_HEADING = 20  # tokens
 _I = key_set(["i"])
 
@@ -113,7 +114,7 @@ def lay_out(evidence: Evidence) -> Layout:
     )
     return Layout(
         style,
-        np.searchsorted([14, 30, 60, 120], text_stop - text_first),
+        np.searchsorted(_SIZES, text_stop - text_first),
         np.minimum(number, 3) * 2 + is_last,
         asks + 2 * heading,
         np.minimum(word_count[word], 3),
@@ -124,3 +125,15 @@ def lay_out(evidence: Evidence) -> Layout:
         np.minimum(ended[:-1] - ended[text_first], 3),
         *(appended(column, 0).astype(np.intp) for column in by_entity),
     )
+
+
+def edited_questions(evidence: Evidence, layout: Layout) -> Bools:
+    """The tokens of the texts that are like NLM's: edited requests, and short questions about one drug.
+
+    Those have no denial, and never ask about two drugs.
+    """
+    text, kind = evidence.tokens.text, evidence.facts["type"][evidence.entity]
+    denied = (kind > 0) & (evidence.assertions.log_odds[:, 0] > 0)
+    drugs = np.bincount(text, (kind == TYPE_CODES["drug"]) & (evidence.place >= 3))[text]
+    is_request = (layout.style == 1) & (layout.size < len(_SIZES)) & (drugs < 2)
+    return (is_request | ((layout.size <= 1) & (drugs == 1))) & ~_any(text, denied)

@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from kbgraph.classifier.evidence import Evidence
 from kbgraph.classifier.topics.candidates import Candidates, propose
-from kbgraph.classifier.topics.layout import lay_out
+from kbgraph.classifier.topics.layout import edited_questions, lay_out
 from kbgraph.classifier.topics.span_features import topic_span_features
 from kbgraph.common.errors import ModelError
 from kbgraph.linker.learning.arrays import Bools, Floats
 from kbgraph.linker.learning.crf import Crf
-from kbgraph.linker.learning.model_file import read_model, write_model
+from kbgraph.linker.learning.model_file import Arrays, read_model, write_model
 from kbgraph.linker.learning.weights import Weights, select
 
 SHIPPED_TOPICS = Path(__file__).parents[1] / "models" / "topics.npz"
@@ -34,20 +35,22 @@ class Svm:
         categories = self.categories.each(self.categories.buckets_of(candidates.categories))
         return np.concatenate([numbers, categories[:, :, 0]])
 
-    def probabilities(self, candidates: Candidates) -> Floats:
+    def probabilities(self, contributions: Floats) -> Floats:
         # A running sum fixes the order of additions, even for a lone candidate.
-        odds = self.bias + np.add.accumulate(self.contributions(candidates))[-1]
+        odds = self.bias + np.add.accumulate(contributions)[-1]
         scores: Floats = (1 / (1 + np.exp(-odds))).round(4)
         return scores
 
 
 @dataclass(frozen=True, slots=True)
 class Topics:
-    """`scores` and `chosen` have a row for each distinct string of `candidates`."""
+    """`scores` and `chosen` have a row for each distinct string of `candidates`, and `contributions` a column."""
 
     candidates: Candidates
     scores: Floats
     chosen: Bools
+    features: list[str]
+    contributions: Floats  # what each feature added to the log odds
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,41 +58,68 @@ class TopicModel:
     """A text's top candidate is a topic if its probability is at least `top_threshold`.
 
     Any other needs `extra_threshold`.
+
+    `for_edited` takes over for short, edited questions. NLM's labels of those nearly always choose the disease or drug,
+    and one set of weights could not learn both that and the topics of rambling posts.
     """
 
     crf: Crf | None
     svm: Svm
     top_threshold: float
     extra_threshold: float
+    for_edited: "TopicModel | None" = None
 
     def classify(self, evidence: Evidence) -> Topics:
-        layout = lay_out(evidence)
+        tokens, layout = evidence.tokens, lay_out(evidence)
+        is_edited = edited_questions(evidence, layout) & (self.for_edited is not None)
+        # The first model's output stands wherever the second's is not wanted.
+        first = self.for_edited if self.for_edited and is_edited.all() else self
+        second = self.for_edited if first is self and is_edited.any() else None
         chances = None
-        if self.crf is not None:
-            chances = self.crf.posterior(evidence.tokens, topic_span_features(evidence, layout)).spans()
+        if first.crf is not None:
+            features = topic_span_features(evidence, layout)
+            chances = first.crf.posterior(tokens, features).spans()
+            if second and second.crf:
+                chances = second.crf.posterior(tokens, features).spans().where(is_edited, chances)
         candidates = propose(evidence, layout, chances)
-        scores = self.svm.probabilities(candidates)
-        return Topics(
-            candidates, scores, choose(evidence, candidates, scores, self.top_threshold, self.extra_threshold)
-        )
+        contributions = first.svm.contributions(candidates)
+        scores = first.svm.probabilities(contributions)
+        if second:
+            own, others = is_edited[candidates.first[candidates.best]], second.svm.contributions(candidates)
+            contributions[:, own], scores[own] = others[:, own], second.svm.probabilities(others)[own]
+        chosen = choose(evidence, candidates, scores, self.top_threshold, self.extra_threshold)
+        return Topics(candidates, scores, chosen, [*self.svm.numbers, *self.svm.categories.features], contributions)
 
-    def save(self, path: Path) -> None:
+    def _stored(self, prefix: str) -> tuple[dict[str, Any], Arrays]:
         settings = {
             "numbers": self.svm.numbers,
             "bias": self.svm.bias,
             "least_first": self.top_threshold,
             "least_other": self.extra_threshold,
         }
-        arrays = self.svm.categories.to_arrays("svm")
-        write_model(path, "topics", settings, {**arrays, **(self.crf.to_arrays("chain") if self.crf else {})})
+        arrays = {
+            **self.svm.categories.to_arrays(f"{prefix}svm"),
+            **(self.crf.to_arrays(f"{prefix}chain") if self.crf else {}),
+        }
+        if self.for_edited:
+            settings["edited"], more = self.for_edited._stored("edited_")
+            arrays |= more
+        return settings, arrays
+
+    def save(self, path: Path) -> None:
+        write_model(path, "topics", *self._stored(""))
+
+    @classmethod
+    def _from_stored(cls, settings: dict[str, Any], arrays: Arrays, prefix: str) -> "TopicModel":
+        chain = Crf.from_arrays(arrays, f"{prefix}chain") if f"{prefix}chain_rows" in arrays else None
+        svm = Svm(settings["numbers"], Weights.from_arrays(arrays, f"{prefix}svm"), settings["bias"])
+        edited = cls._from_stored(settings["edited"], arrays, "edited_") if "edited" in settings else None
+        return cls(chain, svm, settings["least_first"], settings["least_other"], edited)
 
     @classmethod
     def load(cls, path: Path) -> "TopicModel":
-        settings, arrays = read_model(path, "topics")
         try:
-            chain = Crf.from_arrays(arrays, "chain") if "chain_rows" in arrays else None
-            svm = Svm(settings["numbers"], Weights.from_arrays(arrays, "svm"), settings["bias"])
-            return cls(chain, svm, settings["least_first"], settings["least_other"])
+            return cls._from_stored(*read_model(path, "topics"), "")
         except KeyError as missing:
             raise ModelError(f"{path} is damaged: it lacks {missing}. Copy or train it again.") from None
 

@@ -46,7 +46,7 @@ DEFAULT = Recipe()
 PAPER = Recipe(False, True, 0.1, svm_cost=1.0, category_scale=1.0, top_threshold=0.5, extra_threshold=0.5)
 
 
-def _one_hot(features: Buckets) -> tuple[sparse.csr_matrix, Ints]:
+def one_hot(features: Buckets) -> tuple[sparse.csr_matrix, Ints]:
     places, columns = np.unique(features.T, return_inverse=True)
     bounds = np.arange(features.shape[1] + 1) * len(features)
     return sparse.csr_matrix((np.ones(features.size), columns.ravel(), bounds), (len(bounds) - 1, len(places))), places
@@ -112,7 +112,7 @@ class TopicTrainer:
         if any(len(set(labels[folds != fold])) < 2 for fold in range(INNER_FOLDS)):
             raise InputError("The corpus is too small or has one class only: it needs both topics and other entities.")
         numbers = np.column_stack(list(candidates.numbers.values()))[rows]
-        categories, places = _one_hot(buckets(list(candidates.categories.values()))[:, rows])
+        categories, places = one_hot(buckets(list(candidates.categories.values()))[:, rows])
         # Centred, or the solver would spend its iterations on the bias.
         centre = numbers.mean(axis=0)
         matrix = sparse.hstack([numbers - centre, categories * recipe.category_scale], format="csr")

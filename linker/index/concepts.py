@@ -1,12 +1,10 @@
-"""A concept as the linker reads it from the graph."""
+"""A concept as the linker reads it from the graph. A batch makes thousands, and tuples are the quickest to make."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class ConceptNode:
+class ConceptNode(NamedTuple):
     """A concept of one knowledge base. One with no `type`, such as a film or a town, is not medical."""
 
     id: str
@@ -27,13 +25,12 @@ class ConceptNode:
     @classmethod
     def from_row(cls, kb: str, row: Sequence[Any]) -> "ConceptNode":
         """From the list of properties that the queries in `link/` return."""
-        id_, name, type_, url, *lists = row
-        semantic_types, xrefs, ingredients, broader = [tuple(values) if values else () for values in lists]
-        return cls(id_, kb, name, type_, semantic_types, xrefs, ingredients, broader, url)
+        id_, name, type_, url, semantic_types, xrefs, ingredients, broader = row
+        lists = tuple(semantic_types or ()), tuple(xrefs or ()), tuple(ingredients or ()), tuple(broader or ())
+        return cls(id_, kb, name, type_, *lists, url)
 
 
-@dataclass(frozen=True, slots=True)
-class Sense:
+class Sense(NamedTuple):
     """A concept, with one of its names as written and that name's kind.
 
     A name from a table of one's own terms may apply only `near` certain words, and may block its concept.

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from kbgraph.cypher.catalogue import KnowledgeBase
 from kbgraph.cypher.graph import Graph
@@ -62,8 +61,7 @@ def with_codes_of(concept: ConceptNode, twins: Sequence[ConceptNode]) -> Concept
     if not twins:
         return concept
     same = [concept, *twins]
-    return replace(
-        concept,
+    return concept._replace(
         xrefs=tuple(sorted({code for one in same for code in (one.id, *one.xrefs)} - {concept.id})),
         ingredients=next((one.ingredients for one in same if one.ingredients), ()),
         broader=next((one.broader for one in same if one.broader), ()),

@@ -1,7 +1,7 @@
 """The names of all the knowledge bases in use, as one dictionary."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,9 +11,8 @@ from kbgraph.linker.index.identity import Identities
 from kbgraph.linker.index.memo import BatchMemo
 from kbgraph.linker.index.name_filter import Entry
 from kbgraph.linker.index.names import NameIndex
+from kbgraph.linker.index.traits import KIND_RANKS, packed_traits
 from kbgraph.linker.learning.arrays import Bools, Hashes
-
-KIND_RANKS = {kind: rank for rank, kind in enumerate(NAME_KINDS)}
 
 _CACHED_KEYS = 20_000
 
@@ -23,23 +22,20 @@ class Senses:
     """`all` are a key's senses, most trusted first.
 
     `usual` are the medical ones with the most trusted kind of name, in the first knowledge base that has any. A model
-    that stores a concept by its name means those.
+    that stores a concept by its name means those. `traits` has a packed row for each of `all`.
     """
 
     all: Sequence[Sense]
     usual: Sequence[Sense]
-
-
-def _usual(senses: Sequence[Sense], precedence: Mapping[str, int]) -> Sequence[Sense]:
-    medical = [sense for sense in senses if sense.concept.type and not sense.blocks and not sense.near]
-    ranks = [(precedence[sense.concept.kb], KIND_RANKS[sense.kind]) for sense in medical]
-    return [sense for sense, rank in zip(medical, ranks, strict=True) if rank == min(ranks)]
+    traits: bytes
 
 
 class Lexicon:
     def __init__(self, indexes: Sequence[NameIndex], identities: Identities) -> None:
         self.indexes, self.identities = indexes, identities
         self.senses = BatchMemo(self._read_senses, _CACHED_KEYS).get
+        # One's own terms come first where they are written, and do not stand in for what a model stored.
+        self._standing = {kb: (kb in identities.own, place) for kb, place in identities.precedence.items()}
 
     def knows(self, words: Hashes) -> Bools:
         """Whether each word is in some medical name."""
@@ -66,14 +62,18 @@ class Lexicon:
             elif (key, concept.kb) not in own_names:
                 # A twin lends its names as synonyms, but does not overrule what the first knowledge base means by one.
                 senses[key].append(
-                    replace(sense, concept=concept, kind=max(sense.kind, "synonym", key=NAME_KINDS.index))
+                    sense._replace(concept=concept, kind=max(sense.kind, "synonym", key=NAME_KINDS.index))
                 )
-        for listed in senses.values():
-            if len(listed) > 1:
-                listed.sort(key=lambda sense: (KIND_RANKS[sense.kind], sense.concept.key, sense.name))
-        # One's own terms come first where they are written, and do not stand in for what a model stored.
-        identities = self.identities
-        precedence = {
-            kb: place + len(self.indexes) * (kb in identities.own) for kb, place in identities.precedence.items()
-        }
-        return {key: Senses(listed, _usual(listed, precedence)) for key, listed in senses.items()}
+        return dict(zip(senses, map(self._ordered, senses.values()), strict=True))
+
+    def _ordered(self, senses: list[Sense]) -> Senses:
+        if len(senses) > 1:
+            senses.sort(key=lambda sense: (KIND_RANKS[sense.kind], sense.concept.key, sense.name))
+        usual = [sense for sense in senses if sense.concept.type and not sense.blocks and not sense.near]
+        if len(usual) > 1:
+            ranks = [(self._standing[sense.concept.kb], KIND_RANKS[sense.kind]) for sense in usual]
+            usual = [sense for sense, rank in zip(usual, ranks, strict=True) if rank == min(ranks)]
+        places = self.identities.precedence
+        return Senses(
+            senses, usual, b"".join([packed_traits(one, places[one.concept.kb], one in usual) for one in senses])
+        )

@@ -1,11 +1,11 @@
 """Finds the names of a knowledge base that mean nearly what a phrase means, in an inverted file of their vectors."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from kbgraph.linker.learning.arrays import Floats, Ints, prefix_sums
-from kbgraph.linker.learning.lstm import Matrix
+from kbgraph.linker.learning.arrays import Floats, Ints, Matrix, prefix_sums, run_starts, top_columns
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.text.vectors import UNIT, WordVectors, normalised
 
@@ -15,7 +15,7 @@ DESCRIBABLE_TYPES = ("disorder", "procedure", "diagnostic", "physiology")
 _LONGEST_NAME = 5  # words; longer names are too specific to be what a description means
 _MOST_NAMES = 200_000  # of a larger knowledge base the shortest are kept, which bounds the time of a search
 _CELL_SIZE = 400  # names, on average
-_PROBES = 4  # cells that a phrase is compared with
+_PROBES = 3  # cells that a phrase is compared with
 _ROUNDS, _PAGE = 4, 20_000
 
 
@@ -57,21 +57,20 @@ class MeaningIndex:
         self._keys, self._key_bounds = arrays["meaning_keys"], arrays["meaning_key_bounds"]
 
     def nearest(self, phrases: Matrix) -> tuple[Ints, Floats]:
-        """For each phrase, the best name in each of the cells that are nearest to it, and that name's cosine."""
-        closeness = phrases @ self._centres.T
-        probes = np.empty((len(phrases), min(_PROBES, len(self._centres))), np.intp)
-        for column in probes.T:
-            column[:] = closeness.argmax(axis=1)
-            closeness[np.arange(len(phrases)), column] = -np.inf
-        names, cosines = np.zeros(probes.size, np.intp), np.zeros(probes.size)
-        order = np.argsort(probes.ravel(), kind="stable")
-        cells, starts = np.unique(probes.ravel()[order], return_index=True)
-        for cell, asked in zip(cells.tolist(), np.split(order, starts[1:]), strict=False):
+        """For each phrase, the best name in the cells that are nearest to it, and that name's cosine."""
+        probes = top_columns(phrases @ self._centres.T, min(_PROBES, len(self._centres)))[0]
+        order = probes.ravel().argsort(kind="stable")
+        cells, asking = probes.ravel()[order], phrases.take(order // probes.shape[1], axis=0)
+        starts = run_starts(cells).nonzero()[0]
+        # A product and a name's place are one number, whose maximum is the best name.
+        best = np.zeros(probes.size, np.intp)
+        for cell, (first, stop) in zip(cells[starts].tolist(), pairwise([*starts.tolist(), len(cells)]), strict=True):
             low, high = self._cells[cell : cell + 2]
             if low < high:
-                products = phrases[asked // probes.shape[1]] @ self._vectors[low:high].astype(np.float32).T
-                names[asked], cosines[asked] = low + products.argmax(axis=1), products.max(axis=1)
-        return names.reshape(probes.shape), cosines.reshape(probes.shape) / UNIT**2
+                products = asking[first:stop] @ self._vectors[low:high].astype(np.float32).T
+                best[order[first:stop]] = (products.max(axis=1).astype(np.intp) << 32) + low + products.argmax(axis=1)
+        best = best.reshape(probes.shape).max(axis=1)
+        return best & 0xFFFFFFFF, (best >> 32) / UNIT**2
 
     def keys(self, names: Ints) -> list[str]:
         bounds = zip(self._key_bounds[names].tolist(), self._key_bounds[names + 1].tolist(), strict=True)

@@ -9,7 +9,12 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Hashes = NDArray[np.uint64]
+Matrix = NDArray[np.float32]
 Column = NDArray[Any]
+
+
+def sigmoid(log_odds: Column) -> Column:
+    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
 
 
 def segment_ids(bounds: Ints) -> Ints:
@@ -31,6 +36,20 @@ def appended(values: Column, last: float) -> Column:
     return result
 
 
+def run_starts(values: Column) -> Bools:
+    """Whether each value differs from the one before it. The first does."""
+    starts = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def group_ids(values: Column) -> Ints:
+    """A number from zero up for each distinct value: the inverse of `np.unique`, at a third of its fixed cost."""
+    order, ids = values.argsort(), np.empty(len(values), np.intp)
+    ids[order] = run_starts(values[order]).cumsum() - 1
+    return ids
+
+
 def expand_ranges(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
     """Every position of every range, in order, and the number of the range that it came from."""
     lengths = stop - first
@@ -45,7 +64,9 @@ def covered(size: int, first: Ints, stop: Ints) -> Bools:
 
 def find(hashes: Hashes, wanted: Hashes) -> tuple[Ints, Bools]:
     """Where each wanted hash is among sorted ones, and whether it is there at all."""
-    rows = hashes[:-1].searchsorted(wanted)
+    # Asked in order, the searches hit the cache and the branch predictor, which more than pays for the sort.
+    order, rows = wanted.argsort(), np.empty(len(wanted), np.intp)
+    rows[order] = hashes[:-1].searchsorted(wanted[order])
     return rows, hashes[rows] == wanted
 
 
@@ -69,3 +90,16 @@ def group_maxima(groups: Ints, values: Column) -> Floats:
     maxima = np.zeros(groups.max(initial=-1) + 1)
     np.maximum.at(maxima, groups, values.astype(np.float64, copy=False))
     return maxima[groups]
+
+
+def top_columns(values: Matrix, count: int) -> tuple[Ints, Floats]:
+    """The columns of each row's greatest values, and those values. Of equal ones the first wins. Spoils `values`."""
+    rows, columns, found = (
+        np.arange(len(values)),
+        np.empty((count, len(values)), np.intp),
+        np.empty((count, len(values))),
+    )
+    for place in range(count):
+        columns[place] = best = values.argmax(axis=1)
+        found[place], values[rows, best] = values[rows, best], -np.inf
+    return columns.T, found.T

@@ -1,13 +1,13 @@
 """A linear-chain CRF's predictions for all the sentences of a batch at once. crfsuite trains the weights."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import count
 from typing import Protocol
 
 import numpy as np
 
-from kbgraph.linker.learning.arrays import Column, Floats, Ints
+from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.learning.segments import Segments
 from kbgraph.linker.learning.weights import Buckets, Weights, buckets, select
@@ -104,6 +104,12 @@ class SpanProbabilities:
     on_from_first: Floats
     on_from_later: Floats
     inside: Floats
+
+    def where(self, kept: Bools, others: "SpanProbabilities") -> "SpanProbabilities":
+        """These at the `kept` tokens, which must be whole sentences, and the others elsewhere."""
+        return SpanProbabilities(
+            *(np.where(kept, getattr(self, one.name), getattr(others, one.name)) for one in fields(self))
+        )
 
     def likely(self, threshold: float) -> tuple[Ints, Ints, Floats]:
         """The first token, stop token and probability of every span that has at least this probability."""

@@ -26,7 +26,7 @@ def write_model(path: Path, kind: str, settings: Mapping[str, Any], arrays: Arra
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
-            np.savez_compressed(file, **contents)
+            np.savez(file, **contents)  # Unpacking would be a quarter of a short command's time.
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -62,7 +62,10 @@ class Weights:
     def __init__(self, features: Iterable[str], places: NDArray[Any], rows: NDArray[Any]) -> None:
         self.features = list(features)
         self._places = places.astype(np.int32)
-        self._rows = np.vstack([np.zeros((1, rows.shape[1])), rows]).astype(np.float32)
+        # NumPy gathers rows twice as fast if their size is a power of two.
+        self._labels = rows.shape[1]
+        self._rows = np.zeros((1 + len(rows), 1 << (self._labels - 1).bit_length()), np.float32)
+        self._rows[1:, : self._labels] = rows
         self._row_of = np.zeros(1 << _BITS, np.min_scalar_type(len(places)))
         self._row_of[places] = np.arange(1, len(places) + 1)
 
@@ -71,15 +74,18 @@ class Weights:
 
     def each(self, features: Buckets) -> NDArray[np.float32]:
         """The weights of each feature of each item: features by items by labels."""
+        return self._padded(features)[..., : self._labels]
+
+    def _padded(self, features: Buckets) -> NDArray[np.float32]:
         return self._rows.take(self._row_of.take(features), axis=0)
 
     def total(self, features: Buckets) -> NDArray[np.float32]:
         """Items by labels."""
         # Along its slowest axis NumPy adds in order, so an item's score is the same in any batch.
-        return np.add.reduce(self.each(features), axis=0)
+        return np.add.reduce(self._padded(features), axis=0)[:, : self._labels]
 
     def to_arrays(self, prefix: str) -> Arrays:
-        arrays = {"features": np.array(self.features), "places": self._places, "rows": self._rows[1:]}
+        arrays = {"features": np.array(self.features), "places": self._places, "rows": self._rows[1:, : self._labels]}
         return {f"{prefix}_{name}": array for name, array in arrays.items()}
 
     @classmethod

@@ -22,7 +22,8 @@ RARE_FREQUENCY = 45
 """In tenths of a Zipf unit. A rarer word is looked up whatever the context model makes of it."""
 
 # The probabilities of being in a mention under which a common word is not looked up.
-_CAPITALS_THRESHOLD, _WORD_THRESHOLD, _VERB_THRESHOLD = 0.015, 0.15, 0.5
+_FAINT_THRESHOLD, _WORD_THRESHOLD, _VERB_THRESHOLD = 0.015, 0.15, 0.5
+_LONG_RUN = 3  # words
 _WHOLE_WORD = 5  # letters; a shorter word that touches a number is one word with it: "CD4", but "lisinopril20mg"
 
 
@@ -60,7 +61,7 @@ class TextBatch:
         # Capitals suggest an abbreviation, and a common verb such as "sat" is seldom one.
         is_verb = self.analysis.tagged(Tag.VERB, Tag.AUX)[self.words.first]
         threshold = np.where(
-            self.flags & Is.CAPITALS, _CAPITALS_THRESHOLD, np.where(is_verb, _VERB_THRESHOLD, _WORD_THRESHOLD)
+            self.flags & Is.CAPITALS, _FAINT_THRESHOLD, np.where(is_verb, _VERB_THRESHOLD, _WORD_THRESHOLD)
         )
         unusual = (self.english["frequency"] < RARE_FREQUENCY) | (self.inside >= threshold)
         notable: Bools = unusual & ((self.flags & Is.LETTERS) > 0)
@@ -88,12 +89,15 @@ class TextBatch:
         return self.words.first[first], self.words.stop[stop - 1]
 
     def find_runs(self, hashes: Hashes, longest: int) -> tuple[Ints, Ints, Ints]:
-        """The runs from a notable word that have one of these sorted hashes: first word, stop word, and which hash."""
-        first = np.flatnonzero(self.notable & self.opens)
+        """The runs that have one of these sorted hashes: first word, stop word, and which hash.
+
+        A short run begins at a notable word. A long one is telling by itself, though all its words be common.
+        """
+        first = np.flatnonzero((self.notable | (self.inside >= _FAINT_THRESHOLD)) & self.opens)
         runs, follows, found = self.words.hashes[first], appended(self.words.follows, False), []
         for length in range(1, longest + 1):
             rows, known = find(hashes, runs)
-            known &= self.closes[first + length - 1]
+            known &= self.closes[first + length - 1] & (self.notable[first] | (length >= _LONG_RUN))
             found.append((first[known], first[known] + length, rows[known]))
             goes_on = follows[first + length]
             first = first[goes_on]

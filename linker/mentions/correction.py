@@ -14,6 +14,9 @@ from kbgraph.linker.text.english import word_hash, word_hashes
 from kbgraph.linker.text.tokens import Tokens
 from kbgraph.linker.text.words import Is
 
+# In tenths of a Zipf unit. Commoner words pair up by chance, and stand beside everything.
+_PAIRING_FREQUENCY, _TELLING_FREQUENCY = 57, 58
+
 
 @dataclass(frozen=True, slots=True)
 class CorrectedWords:
@@ -68,7 +71,7 @@ def _split_names(tokens: Tokens, by_text: Segments, places: Ints, suspects: Bool
     frequency, length = words.english["frequency"][word], words.traits["length"][word]
     letters = ((tokens.flags[places] & Is.LETTERS) > 0) & (length >= 2)
     # Very common words pair up by chance, so each half must be rarer or one unknown.
-    uncommon = (frequency < 57) & (length >= 3)
+    uncommon = (frequency < _PAIRING_FREQUENCY) & (length >= 3)
     unknown = suspects[word]
     gap = by_text.shifted(places, 1) - places
     hyphened = (gap == 2) & ((tokens.flags.take(places + 1, mode="clip") & Is.JOINER) > 0)
@@ -112,7 +115,7 @@ def _respellings(
     hashes = words.traits["key"][word]
     hashes[list(changes)] = word_hashes(keys[-1] for keys in changes.values())
     # The commonest words stand beside everything, and confirm nothing.
-    telling = (words.english["frequency"][word] < 58) | ((tokens.flags[places] & Is.NUMBER) > 0)
+    telling = (words.english["frequency"][word] < _TELLING_FREQUENCY) | ((tokens.flags[places] & Is.NUMBER) > 0)
     follows, separated = _links(tokens, by_text, places, places + 1)
     follows = appended(follows & ~separated, False)
     at, options = np.array([row for row, _ in tried]), word_hashes(key for _, key in tried)

@@ -8,8 +8,18 @@ from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.linker.index.lexicon import Lexicon
 from kbgraph.linker.index.meanings import DESCRIBABLE_TYPES
 from kbgraph.linker.index.name_filter import Entry, run_hashes
-from kbgraph.linker.learning.arrays import Column, Floats, Ints, appended, prefix_sums, range_sums
-from kbgraph.linker.learning.lstm import Matrix
+from kbgraph.linker.learning.arrays import (
+    Column,
+    Floats,
+    Ints,
+    Matrix,
+    appended,
+    expand_ranges,
+    prefix_sums,
+    range_sums,
+    run_starts,
+    top_columns,
+)
 from kbgraph.linker.mentions.batch import TextBatch, is_generic
 from kbgraph.linker.mentions.table import Proposals
 from kbgraph.linker.text.context import ContextModel
@@ -20,10 +30,13 @@ from kbgraph.linker.text.words import Is
 _LONGEST_SPAN = 10  # words
 _SPAN_THRESHOLD = 0.06  # the probability from which a span is looked up; the ranker is stricter
 _TYPE_THRESHOLD = 0.3  # the share of a span's probability that must go to the types that people describe
-_COSINE_THRESHOLD = 0.45  # under this, a nearest concept is hardly ever the right one
-_COSINE_MARGIN = 0.1  # nor is one that is this much further off than the nearest; between names, half as much
+_COSINE_THRESHOLD = 0.58  # under this, a nearest concept is hardly ever the right one
+_COSINE_MARGIN = 0.06  # nor is one that is this much further off than the nearest
+_NAME_THRESHOLD = 0.72  # a bare name says less than a concept's examples do, so it has to be closer
+_SETTLED = 0.85  # a phrase that is this close to a described concept is not compared with names
+_COMMONNESS = 0.02  # the cosine that a concept gains for each factor of e in the number of its known wordings
 _SHORT_WORD = 4  # letters
-_CONCEPTS = 3  # the most described concepts that a span is given
+_CONCEPTS = 4  # the most described concepts that a span is given
 _DESCRIBABLE = [ENTITY_TYPES.index(type_) for type_ in DESCRIBABLE_TYPES]
 
 
@@ -31,7 +44,7 @@ def likely_spans(batch: TextBatch, threshold: float) -> tuple[Ints, Ints, Floats
     """The first word, stop word and probability of each span that is a mention with at least this probability."""
     context, words = batch.context, batch.words
     begins, ends = context.begins[words.first], context.ends[words.stop - 1]
-    same_sentence = np.diff(batch.tokens.sentence_of[words.first], prepend=-1) == 0
+    same_sentence = ~run_starts(batch.tokens.sentence_of[words.first])
     follows = appended(same_sentence, False)
     first = np.flatnonzero((begins >= threshold) & batch.opens)
     weakest, found = batch.inside[first], []
@@ -51,30 +64,19 @@ def likely_spans(batch: TextBatch, threshold: float) -> tuple[Ints, Ints, Floats
     return first, stop, probability
 
 
-def _best(cosines: Column, count: int) -> Ints:
-    """The columns of each row's greatest values. Of equal ones, the first wins."""
-    cosines, best = cosines.copy(), np.empty((len(cosines), count), np.intp)
-    for column in best.T:
-        column[:] = cosines.argmax(axis=1)
-        cosines[np.arange(len(cosines)), column] = -np.inf
-    return best
-
-
-def _close(cosines: Floats, nearest: Floats) -> tuple[Ints, Ints]:
-    rows, columns = np.nonzero((cosines >= _COSINE_THRESHOLD) & (cosines >= nearest - _COSINE_MARGIN))
-    return rows, columns
-
-
 class Descriptions:
-    """Compares a span with the prototypes of the concepts that the model has examples of, and with all other names.
+    """Compares a span with the concepts that the model has examples of, and with all other names.
 
-    Each such concept has a few prototypes. It is stored by its name, and serves any knowledge base with that name.
+    Such a concept has a prototype, which is the mean of its wordings, and some of the wordings themselves. It is stored
+    by its name, and serves any knowledge base with that name.
     """
 
     def __init__(self, model: ContextModel) -> None:
-        self._vectors = model.vectors
-        self._keys: list[str] = model.arrays["prototype_keys"].tobytes().decode().split("\n")
-        self._prototypes: Matrix = model.arrays["prototypes"].astype(np.float32).transpose(0, 2, 1).copy()
+        arrays, self._vectors = model.arrays, model.vectors
+        self._keys: list[str] = arrays["prototype_keys"].tobytes().decode().split("\n")
+        self._prototypes: Matrix = arrays["prototypes"].T.astype(np.float32, order="C")
+        self._examples, self._bounds, self._wordings = arrays["examples"], arrays["example_bounds"], arrays["wordings"]
+        self._head_starts = np.rint(UNIT**2 * _COMMONNESS * np.log(self._wordings)).astype(np.float32)
 
     def _spans(self, batch: TextBatch, lexicon: Lexicon) -> tuple[Ints, Ints]:
         first, stop, _ = likely_spans(batch, _SPAN_THRESHOLD)
@@ -92,6 +94,31 @@ class Descriptions:
         kept &= meaningful[stop] > meaningful[first]
         return first[kept], stop[kept]
 
+    def _nearest_examples(self, meanings: Matrix, concepts: Ints) -> Floats:
+        """The cosine of each phrase and the nearest example of its concept."""
+        first, stop = self._bounds[concepts], self._bounds[concepts + 1]
+        examples = self._examples.take(expand_ranges(first, stop)[0], axis=0)
+        products = np.einsum(
+            "ij,ij->i", meanings.astype(np.int8).repeat(stop - first, axis=0), examples, dtype=np.int32
+        )
+        return np.maximum.reduceat(products, prefix_sums(stop - first)[:-1]) / UNIT**2
+
+    def _nearest_concepts(self, meanings: Matrix) -> tuple[Ints, dict[str, Column]]:
+        """For each phrase, the likeliest described concepts, and features of the same shape."""
+        products = meanings @ self._prototypes
+        products += self._head_starts
+        concepts, products = top_columns(products, _CONCEPTS)
+        of_prototype, of_example = (products - self._head_starts[concepts]).clip(0) / UNIT**2, np.zeros(concepts.shape)
+        near = (products >= products[:, :1] - 2 * _COSINE_MARGIN * UNIT**2).nonzero()
+        of_example[near] = self._nearest_examples(meanings[near[0]], concepts[near]).clip(0)
+        return concepts, {
+            "description cosine": (of_prototype + of_example) / 2,
+            "prototype cosine": of_prototype,
+            "example cosine": of_example,
+            "prototype margin": (products - products[:, 1:2]).clip(0) / UNIT**2,
+            "wordings": self._wordings[concepts],
+        }
+
     def __call__(self, batch: TextBatch, lexicon: Lexicon) -> Iterator[Proposals]:
         first, stop = self._spans(batch, lexicon)
         if not len(first):
@@ -99,23 +126,22 @@ class Descriptions:
         phrases: dict[str, int] = {}
         phrase = np.array([phrases.setdefault(key, len(phrases)) for key in batch.words.run_keys(first, stop)])
         meanings = self._vectors.phrase_meanings(list(phrases))
-        products = meanings @ self._prototypes[0]
-        for others in self._prototypes[1:]:
-            np.maximum(products, meanings @ others, out=products)
-        prototypes = _best(products, _CONCEPTS)
-        cosines = (np.take_along_axis(products, prototypes, axis=1).astype(np.float64) / UNIT**2)[phrase]
-        nearest = cosines[:, :1]
-        rows, columns = _close(cosines, nearest)
-        keys = [self._keys[row] for row in prototypes[phrase[rows], columns].tolist()]
-        features = {"prototype cosine": cosines[rows, columns], "second prototype cosine": cosines[rows, 1].clip(0)}
-        yield Proposals("meaning", first[rows], stop[rows], keys, features)
-        for index in lexicon.indexes:
-            names, cosines = (found[phrase] for found in index.meanings.nearest(meanings))
-            rows, columns = _close(
-                cosines, np.maximum(nearest, cosines.max(axis=1, keepdims=True) + _COSINE_MARGIN / 2)
-            )
-            keys = index.meanings.keys(names[rows, columns])
-            yield Proposals("meaning", first[rows], stop[rows], keys, {"name cosine": cosines[rows, columns]})
-            # A later knowledge base only adds what is closer than all before it, so it seldom changes a link.
+        concepts, features = self._nearest_concepts(meanings)
+        cosines = features["description cosine"]
+        nearest = cosines.max(axis=1)
+        rows, columns = (cosines >= np.maximum(nearest - _COSINE_MARGIN, _COSINE_THRESHOLD)[:, None])[phrase].nonzero()
+        at = phrase[rows], columns
+        keys = [self._keys[concept] for concept in concepts[at].tolist()]
+        yield Proposals("meaning", first[rows], stop[rows], keys, {name: one[at] for name, one in features.items()})
+
+        is_open = nearest < _SETTLED
+        spans, meanings = is_open[phrase].nonzero()[0], meanings[is_open]
+        phrase, least = (is_open.cumsum() - 1)[phrase[spans]], np.maximum(nearest[is_open], _NAME_THRESHOLD)
+        for index in lexicon.indexes if len(spans) else ():
+            names, cosines = index.meanings.nearest(meanings)
+            rows = (cosines >= least)[phrase].nonzero()[0]
+            keys, features = index.meanings.keys(names[phrase[rows]]), {"name cosine": cosines[phrase[rows]]}
+            yield Proposals("meaning", first[spans[rows]], stop[spans[rows]], keys, features)
+            # A later knowledge base only adds what is clearly closer than all before it, so it seldom changes a link.
             if not index.knowledge_base.is_own:
-                nearest = np.maximum(nearest, cosines.max(axis=1, keepdims=True)) + _COSINE_MARGIN * 1.5
+                least = np.maximum(least, cosines) + _COSINE_MARGIN

@@ -6,13 +6,13 @@ from itertools import compress
 import numpy as np
 
 from kbgraph.linker.index.lexicon import Lexicon
-from kbgraph.linker.learning.arrays import Bools, Floats, Hashes, Ints, expand_ranges, find, group_maxima
-from kbgraph.linker.learning.lstm import Matrix
+from kbgraph.linker.learning.arrays import Bools, Floats, Hashes, Ints, Matrix, expand_ranges, find, group_maxima
 from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.mentions.batch import TextBatch
 from kbgraph.linker.mentions.table import Proposals
 from kbgraph.linker.text.context import ContextModel
 from kbgraph.linker.text.vectors import cosines, normalised
+from kbgraph.linker.text.words import Is
 
 LONGEST_FORM = 4
 """In words. "A1c" is three."""
@@ -25,7 +25,10 @@ CLUE_STEPS = 100
 
 # Nearer words count more. The weights are whole numbers, so that the weighted sums are exact.
 _DISTANCE_WEIGHTS = np.tile(np.rint(16 / (1 + np.arange(REACH) / 6)), 2).astype(np.float32)
-_SENSE_THRESHOLD = 0.01  # the probability under which a sense is not looked up, unless it is the best concept
+# The probabilities under which a sense is not looked up, unless it is the best concept. A relation in the graph can
+# still speak for an unlikely sense of an abbreviation.
+_WORD_THRESHOLD, _ABBREVIATION_THRESHOLD = 0.02, 0.002
+_COMMON_WORD = 50  # in tenths of a Zipf unit; unless it is in capitals, such a word is not taken for an abbreviation
 _NEAR = 8  # the weight from which a clue counts in full
 _BLOCK = 128  # spans, whose words' vectors fit the processor's cache
 
@@ -64,12 +67,13 @@ class SenseInventory:
         self.forms, self._bounds = arrays["sense_forms"], arrays["sense_bounds"]
         self._keys: list[str] = arrays["sense_keys"].tobytes().decode().split("\n")
         self._vectors, self._priors = arrays["sense_vectors"], arrays["sense_priors"]
+        self._is_abbreviation = arrays["sense_forms_short"]
         self._sharpness = float(arrays["sense_sharpness"])
         self._clues, self._clue_weights = arrays["sense_clues"], arrays["sense_clue_weights"]
 
     def _clue_log_odds(self, batch: TextBatch, first: Ints, stop: Ints, use: Ints, senses: Ints) -> Floats:
         places, weights = _window(batch, first, stop)
-        rows, columns = np.nonzero(weights[use])
+        rows, columns = ((weights > 0) & ((batch.flags[places] & Is.FUNCTION) == 0))[use].nonzero()
         clues, known = find(self._clues, cross_features(senses[rows], batch.words.hashes[places[use[rows], columns]]))
         rows, columns, clues = rows[known], columns[known], clues[known]
         found = self._clue_weights[clues] * np.minimum(weights[use[rows], columns], _NEAR)
@@ -87,8 +91,13 @@ class SenseInventory:
         keys = [self._keys[sense] for sense in senses.tolist()]
         is_concept = np.array(list(map(bool, keys)), np.bool_)
         best = group_maxima(use, probability * is_concept)
-        kept = is_concept & (probability >= np.minimum(best, _SENSE_THRESHOLD))
+        is_word = (batch.english["frequency"][first] >= _COMMON_WORD) & ((batch.flags[first] & Is.CAPITALS) == 0)
+        is_short = (self._is_abbreviation[forms] & ~(is_word & (stop - first == 1)))[use]
+        kept = is_concept & (
+            probability >= np.minimum(best, np.where(is_short, _ABBREVIATION_THRESHOLD, _WORD_THRESHOLD))
+        )
         features = {
+            "abbreviation": is_short,
             "sense probability": probability,
             "sense prior": self._priors[senses],
             "sense cosine": 1 + similarity,

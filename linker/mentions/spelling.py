@@ -1,4 +1,4 @@
-"""Corrections for words that neither English nor any knowledge base knows. A known word is never changed."""
+"""Corrections for words that neither everyday English nor any knowledge base knows. No other word is changed."""
 
 from dataclasses import dataclass
 from itertools import compress
@@ -22,9 +22,17 @@ COMMON_FREQUENCY = 30
 # Costs are in edits of a consonant.
 _FREQUENCY_WORTH = 0.025  # of a tenth of a Zipf unit
 _NAME_WORTH = 0.3  # of being a medical name by itself, in a text that is about health
-_MARGIN = 0.15
+_MARGIN = 0.15  # by which the best correction must lead the next
 _CONTEXT_WORTH = 1.0  # of making a name with the word before or after
+_SAME_SOUND = 0.4  # the most that a change which is only of spelling costs
 _MOST_OPTIONS = 12
+
+# Frequencies are in tenths of a Zipf unit, and lengths in letters.
+_RARER_BY = 4  # how much rarer than its word a misspelling is, at least
+_FUNCTION_FREQUENCY, _FREQUENT = 62, 46  # from which a short word, and a longer one, may be stuck to a name
+_SHORTEST_SUSPECT, _LONGEST_ACRONYM = 4, 5
+_SHORTEST_PART, _SHORTEST_STEM = 3, 5
+_PRODUCTIVE = 5  # how many known words begin with a prefix that medicine coins words with
 _PREFIXES = word_list("prefixes")
 
 Cut = tuple[str, str, str]
@@ -45,7 +53,7 @@ class Correction:
 def _allowed_cost(length: int, attested: int, coined: bool) -> float:
     """A word that others write too is a slight misspelling or none, and a coined one may only sound the same."""
     if coined:
-        return 0.4
+        return _SAME_SOUND
     by_length = 0.5 if length < 5 else 1.1 if length < 8 else 1.5 if length < 10 else 2.0
     return min(by_length, 1.0) if attested else by_length
 
@@ -65,17 +73,22 @@ class Speller:
 
     def suspects(self, words: Words) -> Bools:
         flags, length = words.traits["flags"], words.traits["length"]
-        unlisted = ((words.english["listed"] & Listed.SPELLED) == 0) & (words.english["frequency"] < COMMON_FREQUENCY)
-        acronym = ((flags & Is.CAPITALS) > 0) & (length <= 5)
-        suspect: Bools = ((flags & Is.LETTERS) > 0) & (length >= 4) & unlisted & ~acronym
+        unlisted = ((words.english["listed"] & Listed.EVERYDAY) == 0) & (words.english["frequency"] < COMMON_FREQUENCY)
+        acronym = ((flags & Is.CAPITALS) > 0) & (length <= _LONGEST_ACRONYM)
+        suspect: Bools = ((flags & Is.LETTERS) > 0) & (length >= _SHORTEST_SUSPECT) & unlisted & ~acronym
         suspect[suspect] = ~self.knows(words.traits["key"][suspect])
         return suspect
 
     def corrections(self, words: Words, suspects: Bools) -> dict[int, Correction]:
-        """By the suspect's row in `words`."""
+        """By the suspect's row in `words`. An obscure dictionary word changes only if a neighbour confirms it."""
         forms = {row: words.forms[row].replace("'", "") for row in np.flatnonzero(suspects).tolist()}
         found = self._corrections(filter(is_indexable, forms.values()))
-        return {row: found[form] for row, form in forms.items() if form in found}
+        is_word = (words.english["listed"] & Listed.SPELLED) > 0
+        return {
+            row: Correction((), found[form].options) if is_word[row] else found[form]
+            for row, form in forms.items()
+            if form in found
+        }
 
     def _correct(self, forms: list[str]) -> dict[str, Correction]:
         attested = english.entries(word_hashes(map(word_key, forms)))["frequency"].tolist()
@@ -105,12 +118,17 @@ class Speller:
 
     def _coined(self, cuts: list[Cut]) -> set[str]:
         """Forms that are made as medical words are: "nephro" and "toxic" are not a misspelling of "neurotoxic"."""
-        prefixed = [cut for cut in cuts if len(cut[2]) >= 5 and (cut[1] in _PREFIXES or cut[1].endswith("o"))]
+        prefixed = [
+            cut for cut in cuts if len(cut[2]) >= _SHORTEST_STEM and (cut[1] in _PREFIXES or cut[1].endswith("o"))
+        ]
         prefixes = [cut[1].encode() for cut in prefixed]
         uses = sum(near.count_beginning(prefixes) for near in self._near)
-        verbs = [cut for cut in cuts if cut[2] in ("ing", "ed") and len(cut[1]) >= 5]
+        verbs = [cut for cut in cuts if cut[2] in ("ing", "ed") and len(cut[1]) >= _SHORTEST_STEM]
         known = self.knows(word_hashes(cut[1] for cut in verbs))
-        productive = [count >= 5 and len(prefix) >= 3 for count, prefix in zip(np.ravel(uses), prefixes, strict=True)]
+        productive = [
+            count >= _PRODUCTIVE and len(prefix) >= _SHORTEST_PART
+            for count, prefix in zip(np.ravel(uses), prefixes, strict=True)
+        ]
         return {cut[0] for cut in (*compress(prefixed, productive), *compress(verbs, known.tolist()))}
 
     def _options(
@@ -132,7 +150,7 @@ class Speller:
         for (at, word), key, sound, frequency, is_name in zip(close, keys, spoken, frequencies, named, strict=True):
             row, cost = readings[at][0], _cost(typed[at], word, heard[at], sound)
             # A misspelling is rarer than its word. What is not, such as a brand, was meant as typed.
-            if cost <= allowed[row] + _CONTEXT_WORTH and (not attested[row] or frequency >= attested[row] + 4):
+            if cost <= allowed[row] + _CONTEXT_WORTH and (not attested[row] or frequency >= attested[row] + _RARER_BY):
                 option = cost - _FREQUENCY_WORTH * frequency - _NAME_WORTH * (is_name and frequency > 0), cost, key
                 options[row][key] = min(option, options[row].get(key, option))
         return [sorted(found.values()) for found in options]
@@ -142,9 +160,9 @@ class Speller:
         cuts = [(form, word_key(left), word_key(right)) for form, left, right in cuts]
         halves = word_hashes([cut[1] for cut in cuts]), word_hashes([cut[2] for cut in cuts])
         lengths = np.array([[len(cut[1]), len(cut[2])] for cut in cuts], np.intp).reshape(-1, 2).T
-        good = self.holds(extend(*halves), Entry.MEDICAL_NAME) & (lengths.min(axis=0) >= 3)
+        good = self.holds(extend(*halves), Entry.MEDICAL_NAME) & (lengths.min(axis=0) >= _SHORTEST_PART)
         for name, other in ((0, 1), (1, 0)):
             frequency = english.entries(halves[other])["frequency"]
-            common = (frequency >= 62) | ((frequency >= 46) & (lengths[other] >= 4))
-            good |= self.holds(halves[name], Entry.MEDICAL_NAME) & (lengths[name] >= 5) & common
+            common = (frequency >= _FUNCTION_FREQUENCY) | ((frequency >= _FREQUENT) & (lengths[other] > _SHORTEST_PART))
+            good |= self.holds(halves[name], Entry.MEDICAL_NAME) & (lengths[name] >= _SHORTEST_STEM) & common
         return {cuts[row][0]: cuts[row][1:] for row in np.flatnonzero(good).tolist()}

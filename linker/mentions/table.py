@@ -1,18 +1,30 @@
 """The table of candidates, which has a row for each span and concept. Sources add rows, and a ranker scores them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Protocol
+from functools import cached_property, partial
+from itertools import chain, count, pairwise
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kbgraph.linker.index.concepts import Sense
 from kbgraph.linker.index.lexicon import Lexicon
-from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints
+from kbgraph.linker.index.traits import KIND_RANKS, TRAITS
+from kbgraph.linker.learning.arrays import (
+    Bools,
+    Column,
+    Floats,
+    Ints,
+    expand_ranges,
+    group_maxima,
+    prefix_sums,
+    run_starts,
+    segment_ids,
+)
 from kbgraph.linker.mentions.batch import TextBatch
-
-_TELLING_CLUES = 2.0  # in log odds, about what one listed clue word gives
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +41,9 @@ class Proposals:
     keys: Sequence[str]
     features: Mapping[str, Column] = field(default_factory=dict)
     as_written: bool = False
+
+
+_NOTHING = Proposals("", np.zeros(0, np.intp), np.zeros(0, np.intp), [])
 
 
 class Source(Protocol):
@@ -48,8 +63,10 @@ class CandidateTable:
     first: Ints  # words of the batch
     stop: Ints
     span: Ints  # a number that the rows with the same words share
-    senses: Sequence[Sense]
-    how: Sequence[str]
+    concept: Ints  # and one that those with the same concept share
+    senses: NDArray[Any]  # `Sense` objects
+    traits: NDArray[Any]  # their `TRAITS`
+    how: NDArray[Any]  # strings
     features: Mapping[str, Floats]
 
     def __len__(self) -> int:
@@ -62,49 +79,78 @@ class CandidateTable:
 
     @cached_property
     def is_ambiguous(self) -> Bools:
-        """The names that have other senses, or that are one word and not their concept's own label.
+        """The abbreviations, and the names to which several concepts have an equal claim.
 
         The graph's relations count for these alone. Related problems are often told side by side, so a relation says
-        little about a match by meaning. Where clue words point to a sense, a relation would only say the same again.
+        little about a match by meaning. Nor does it tell apart the close senses of a word in the inventory, such as
+        "depression", unless one of them is a film or a band.
         """
-        loose = np.array([sense.kind != "preferred" for sense in self.senses], np.bool_) & (self.stop - self.first == 1)
-        has_rivals = self.feature("sense") + np.bincount(self.span, self.is_name)[self.span] + loose > 1
-        return self.is_name & has_rivals & (self.feature("sense clues") < _TELLING_CLUES)
+
+        def in_span(marked: Column) -> Column:
+            return np.bincount(self.span, marked)[self.span]
+
+        is_listed = (in_span(self.feature("sense")) > 0) & (in_span(self.traits["type"] < 0) == 0)
+        trust = (len(KIND_RANKS) - self.traits["kind"] * ~self.traits["is_label"]) * self.is_name
+        is_trusted = trust == group_maxima(self.span, trust)
+        has_rivals = (is_trusted & (in_span(is_trusted) > 1)) | self.traits["is_acronym"]
+        return self.is_name & np.where(is_listed, in_span(self.feature("abbreviation")) > 0, has_rivals)
 
     def subset(self, rows: Ints) -> "CandidateTable":
-        senses, how = [self.senses[row] for row in rows.tolist()], [self.how[row] for row in rows.tolist()]
+        columns = self.first, self.stop, self.span, self.concept, self.senses, self.traits, self.how
+        first, stop, span, concept, senses, traits, how = (column[rows] for column in columns)
         features = {name: column[rows] for name, column in self.features.items()}
-        return CandidateTable(self.first[rows], self.stop[rows], self.span[rows], senses, how, features)
+        return CandidateTable(first, stop, span, concept, senses, traits, how, features)
 
     def feature(self, name: str) -> Floats:
         """Zeros, if no source gave it."""
         return self.features[name] if name in self.features else np.zeros(len(self))
 
 
+def _senses_of(keys: Sequence[str], lexicon: Lexicon) -> tuple[list[Sense], NDArray[Any], Ints, Ints]:
+    """The senses of the distinct keys, their traits, and the first and stop place of each key's senses among them."""
+    found = lexicon.senses(keys)
+    numbers = dict(zip(found, count()))
+    key = np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys))
+    listed = [one.all for one in found.values()]
+    bounds = prefix_sums(np.fromiter(map(len, listed), np.intp, len(listed)))
+    traits = np.frombuffer(b"".join([one.traits for one in found.values()]), TRAITS)
+    return list(chain.from_iterable(listed)), traits, bounds[key], bounds[key + 1]
+
+
+def _concept_numbers(senses: Sequence[Sense]) -> Ints:
+    """They are in the order of the ids, so that a tie falls the same way in any batch. A block is a concept apart."""
+    concepts = [(sense.concept.kb, sense.concept.id, sense.blocks) for sense in senses]
+    numbers = dict(zip(sorted(set(concepts)), count()))
+    return np.fromiter(map(numbers.__getitem__, concepts), np.intp, len(concepts))
+
+
 def candidate_table(batch: TextBatch, lexicon: Lexicon, sources: Iterable[Source]) -> CandidateTable:
     """The names of all the sources' proposals are looked up together, in one round trip for each knowledge base."""
-    proposed = [proposals for source in sources for proposals in source(batch, lexicon)]
-    senses_of = lexicon.senses(key for proposals in proposed for key in proposals.keys)
-    rows: dict[tuple[int, int, str, str, bool], tuple[int, Sense, str]] = {}
-    origins = []
-    for proposals in proposed:
-        pairs = []
-        spans = zip(proposals.first.tolist(), proposals.stop.tolist(), proposals.keys, strict=True)
-        for origin, (first, stop, key) in enumerate(spans):
-            for sense in senses_of[key].all if proposals.as_written else senses_of[key].usual:
-                place = first, stop, sense.concept.kb, sense.concept.id, sense.blocks
-                pairs.append((rows.setdefault(place, (len(rows), sense, proposals.how))[0], origin))
-        origins.append(np.array(pairs, np.intp).reshape(-1, 2).T)
+    proposed = [_NOTHING, *(proposals for source in sources for proposals in source(batch, lexicon))]
+    senses, traits, low, high = _senses_of([key for one in proposed for key in one.keys], lexicon)
+    # A candidate is a proposal with one of its key's senses. Those of one span and concept become one row.
+    sense, proposal = expand_ranges(low, high)
+    bounds = prefix_sums(np.array([len(one.keys) for one in proposed]))
+    origin = segment_ids(bounds)[proposal]
+    kept = traits["is_usual"][sense] | np.array([one.as_written for one in proposed])[origin]
+    sense, proposal, origin = sense[kept], proposal[kept], origin[kept]
+    first = np.concatenate([one.first for one in proposed])[proposal]
+    stop = np.concatenate([one.stop for one in proposed])[proposal]
+    concept, place = _concept_numbers(senses)[sense], (first << 32) + stop
+    order = np.lexsort((concept, place))
+    opens_span = run_starts(place[order])
+    opens_row = opens_span | run_starts(concept[order])
+    rows, row_of = order[opens_row], np.empty_like(order)
+    row_of[order] = opens_row.cumsum() - 1
 
-    ordered = sorted(rows)
-    found = [rows[place] for place in ordered]
-    row_of = np.argsort([number for number, _, _ in found])
-    features: dict[str, Floats] = {}
-    for proposals, (numbers, proposal) in zip(proposed, origins, strict=True):
-        own = row_of[numbers]
-        features.setdefault(proposals.how, np.zeros(len(rows)))[own] = 1
-        for name, values in proposals.features.items():
-            np.maximum.at(features.setdefault(name, np.zeros(len(rows))), own, values[proposal].astype(np.float64))
-    first, stop = np.array([place[:2] for place in ordered], np.intp).reshape(-1, 2).T
-    span = np.cumsum((np.diff(first, prepend=-1) != 0) | (np.diff(stop, prepend=-1) != 0)) - 1
-    return CandidateTable(first, stop, span, [one[1] for one in found], [one[2] for one in found], features)
+    features: dict[str, Floats] = defaultdict(partial(np.zeros, len(rows)))
+    for one, offset, (begin, end) in zip(proposed, bounds, pairwise(proposal.searchsorted(bounds)), strict=False):
+        if begin < end:
+            own, given = row_of[begin:end], proposal[begin:end] - offset
+            features[one.how][own] = 1
+            for name, values in one.features.items():
+                np.maximum.at(features[name], own, values[given].astype(np.float64, copy=False))
+    chosen, how = sense[rows], np.array([one.how for one in proposed], object)[origin[rows]]
+    objects = np.fromiter(senses, object, len(senses))[chosen]
+    span = opens_span[opens_row].cumsum() - 1
+    return CandidateTable(first[rows], stop[rows], span, concept[rows], objects, traits[chosen], how, dict(features))

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -43,11 +43,13 @@ def _spelled_from(short: str, words: Sequence[str]) -> int | None:
 
 def _long_form(tokens: Tokens, short: str, low: int, stop: int) -> int | None:
     """The first token of the long form that ends at `stop`. It holds no bracket, so never an earlier definition."""
-    first = stop
-    while first > max(low, stop - _LONGEST_BRACKET) and not tokens.flags[first - 1] & (Is.OPENING | Is.CLOSING):
-        first -= 1
-    places = [place for place in range(first, stop) if tokens.flags[place] & Is.WORD]
-    start = _spelled_from(short, [tokens.words.forms[tokens.word[place]] for place in places])
+    first, places = max(low, stop - _LONGEST_BRACKET), list[int]()
+    for place, flags in enumerate(tokens.flags[first:stop].tolist(), first):
+        if flags & (Is.OPENING | Is.CLOSING):
+            places.clear()
+        elif flags & Is.WORD:
+            places.append(place)
+    start = _spelled_from(short, [tokens.words.forms[word] for word in tokens.word[places].tolist()])
     return None if start is None else places[start]
 
 
@@ -112,7 +114,7 @@ def _meaning(definition: Definition, head: Link | None, ranking: Ranking, kb: st
         long_form = ranking.batch.tokens.covered(definition.first, definition.stop)
         for own in ranking.links(ranking.rows_on(*definition.uses[0])):
             if own.concept.kb == kb and own.concept.type and own.score and _resembles(own.concept, long_form):
-                return replace(own, score=max(own.score, _RESEMBLING))
+                return own._replace(score=max(own.score, _RESEMBLING))
     return head
 
 
@@ -136,6 +138,6 @@ def apply_definitions(links: list[Link], definitions: Sequence[Definition], rank
                 continue
             dropped.update(range(low, high))
             if meaning is not None:
-                added[first] = replace(meaning, first=first, stop=stop, how="abbreviation", corrected=None)
+                added[first] = meaning._replace(first=first, stop=stop, how="abbreviation", corrected=None)
     kept = [link for row, link in enumerate(links) if row not in dropped]
     return sorted([*kept, *added.values()], key=lambda link: link.first)

@@ -68,10 +68,9 @@ class _Window:
             return max(map(ranker.relation_weight, kinds), default=0.0)
 
         def bonus(rows: Sequence[int], others: Collection[ConceptNode]) -> int:
-            total = sum(
-                [weight(self.concept[row], other) for row in rows if self.is_ambiguous[row] for other in others]
-            )
-            return min(round(POINTS * total), MARGIN)
+            """A second relation mostly says the same again, so the strongest counts."""
+            weights = [weight(self.concept[row], other) for row in rows if self.is_ambiguous[row] for other in others]
+            return min(round(POINTS * max(weights, default=0)), MARGIN)
 
         def by_type(rows: Sequence[int]) -> float:
             types = self.concept[rows[0]].semantic_types

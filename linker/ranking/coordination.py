@@ -1,7 +1,6 @@
 """Names that share their last words: "breast and ovarian cancer" names breast cancer too."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -59,7 +58,7 @@ def add_coordinated(links: list[Link], batch: TextBatch, lexicon: Lexicon) -> li
         alike = [sense for sense in senses[key].usual if (sense.concept.kb, sense.concept.type) == kind]
         if alike and word not in added:
             score, first = round(whole.score * _DOUBT, 3), int(words.first[word])
-            added[word] = replace(whole, first=first, sense=alike[0], how="coordination", score=score, support=())
+            added[word] = whole._replace(first=first, sense=alike[0], how="coordination", score=score, support=())
             replaced.add(holder)
     kept = [link for row, link in enumerate(links) if row not in replaced]
     return sorted([*kept, *added.values()], key=lambda link: link.first)

@@ -1,20 +1,20 @@
 """The named features that the ranker judges a candidate by: its match, its prior, its sentence and its rivals."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from rapidfuzz.distance import OSA
 
 from kbgraph.common.normalise import WORD, fold, name_key
-from kbgraph.common.vocabulary import ENTITY_TYPES
-from kbgraph.linker.index.concepts import Sense
-from kbgraph.linker.index.lexicon import KIND_RANKS
 from kbgraph.linker.index.name_filter import run_hashes
 from kbgraph.linker.learning.arrays import (
     Column,
     Floats,
+    Ints,
+    appended,
     expand_ranges,
+    group_ids,
     group_maxima,
     prefix_sums,
     range_minima,
@@ -31,19 +31,12 @@ from kbgraph.linker.text.words import Is
 
 Features = dict[str, Column]
 
-_TYPE_COLUMNS: dict[str | None, int] = {name: column for column, name in enumerate(ENTITY_TYPES)} | {None: -1}
-_INNER_CAPITAL = re.compile(r"\w[A-Z]|[A-Z]-?\d|[A-Z]\.[A-Z]")
 _GIVEN = (
     *("exact", "full-text", "TF-IDF", "sense", "sense probability", "sense prior", "sense cosine", "sense clues"),
-    *("prototype cosine", "name cosine", "times linked"),
+    *("description cosine", "prototype cosine", "example cosine", "prototype margin", "wordings"),
+    *("name cosine", "times linked", "abbreviation"),
 )
 _name_key = lru_cache(maxsize=1 << 14)(name_key)
-
-
-@lru_cache(maxsize=1 << 14)
-def is_acronym(name: str) -> bool:
-    """Short, unspaced and capitalised inside: "COPD", "CoQ10", "T3", and symbols such as "Mg"."""
-    return len(name) <= 2 or (len(name) <= 8 and " " not in name and _INNER_CAPITAL.search(name) is not None)
 
 
 def _letters(text: str) -> str:
@@ -56,19 +49,11 @@ def _likeness(typed: str, name: str) -> int:
     return 3 if typed == name else 2 if not ending else int(ending == "s")
 
 
-def _of_sense(sense: Sense) -> tuple[int, bool, int, bool, int]:
-    concept = sense.concept
-    # "Cold" is the own label of "Cold (disease)".
-    kind = 0 if concept.name.partition(" (")[0] == sense.name else KIND_RANKS[sense.kind]
-    is_heading = concept.id.startswith("MESH:D")
-    return kind, is_acronym(sense.name), _TYPE_COLUMNS[concept.type], is_heading, min(len(concept.xrefs), 6)
-
-
 def _of_names(table: CandidateTable, batch: TextBatch) -> Features:
     """Standing is compared with the span's other rows, as a knowledge base may give no concept any."""
-    described = np.array(list(map(_of_sense, table.senses)), np.intp)
-    kind, acronym, type_, is_heading, xrefs = described.T
-    acronym = acronym * table.feature("exact")
+    traits = table.traits
+    kind, type_, xrefs = traits["kind"] * ~traits["is_label"], traits["type"], traits["xrefs"]
+    is_heading, acronym = traits["is_heading"], traits["is_acronym"] * table.feature("exact")
     rows, likeness = np.flatnonzero(acronym), np.full(len(table), 4)
     typed = batch.tokens.plain_strings(*batch.token_spans(table.first[rows], table.stop[rows]))
     likeness[rows] = [_likeness(one, table.senses[row].name) for one, row in zip(typed, rows.tolist(), strict=True)]
@@ -84,6 +69,15 @@ def _of_names(table: CandidateTable, batch: TextBatch) -> Features:
     }
 
 
+def _edits(batch: TextBatch) -> Ints:
+    """How many letters the speller changed in each word. Adding or dropping a space counts as one."""
+    words, typed, edits = batch.words, batch.tokens.words.keys, batch.words.respelled.astype(np.intp)
+    for row in np.flatnonzero(words.respelled & (words.stop - words.first == 1)).tolist():
+        was, key = typed[batch.tokens.word[words.first[row]]], words.keys[row]
+        edits[row] = 1 if key in was else max(OSA.distance(was, key), 1)
+    return edits
+
+
 def _of_words(table: CandidateTable, batch: TextBatch) -> Features:
     first, stop, tokens, words = table.first, table.stop, batch.tokens, batch.words
     low, high = batch.token_spans(first, stop)
@@ -93,7 +87,7 @@ def _of_words(table: CandidateTable, batch: TextBatch) -> Features:
     return {
         "words": stop - first,
         "characters": tokens.plain_end[high - 1] - tokens.plain_start[low],
-        "respelled": range_sums(words.respelled.astype(np.intp), first, stop),
+        "edits": range_sums(_edits(batch), first, stop),
         "punctuation inside": range_sums(words.separated.astype(np.intp), first, stop) - words.separated[first],
         "word frequency": range_minima(batch.english["frequency"], first, stop),
         "everyday word": (listed & Listed.EVERYDAY) > 0,
@@ -117,6 +111,8 @@ def _of_sentence(table: CandidateTable, batch: TextBatch, types: Column) -> Feat
         "begins and ends": context.begins[first] * context.ends[stop - 1],
         "ends earlier": np.bincount(rows, context.ends[positions]) - context.ends[stop - 1],
         "inside": inside / (stop - first),
+        "least inside": range_minima(context.inside, first, stop),
+        "other use": -range_minima(-context.model.other_uses.probabilities(batch.analysis), first, stop),
         "inside before": tokens.shifted(context.inside - context.ends, -1)[first],
         "inside after": tokens.shifted(context.inside - context.begins, 1)[stop - 1],
         "type probability": np.bincount(rows, context.types[positions, types[rows]]) / (inside + 1e-6),
@@ -147,21 +143,36 @@ def _best_of_longer(table: CandidateTable, values: Sequence[Floats], word_count:
     return found
 
 
+def _of_parts(table: CandidateTable, word_count: int) -> Features:
+    """What the inventory makes of the words in a longer span: "piles of laundry" is as doubtful as its "piles"."""
+    is_word, no_concept = table.stop - table.first == 1, np.zeros(word_count)
+    np.maximum.at(no_concept, table.first[is_word], table.feature("no-concept probability")[is_word])
+    senses = (is_word & (table.feature("sense") > 0)).nonzero()[0]
+    positions, rows = expand_ranges(table.first, table.stop)
+    # The rows are in order of their first word and then their concept.
+    places = appended((table.first[senses] << 32) + table.concept[senses], -1)
+    found = places[:-1].searchsorted(wanted := (positions << 32) + table.concept[rows])
+    doubt = (places[found] == wanted) * (1 - appended(table.feature("sense probability")[senses], 0)[found])
+    bounds = prefix_sums(table.stop - table.first)[:-1]
+    return {
+        "no-concept probability of a part": np.maximum.reduceat(no_concept[positions], bounds) * ~is_word,
+        "doubt in the same sense of a part": np.maximum.reduceat(doubt, bounds) * ~is_word,
+    }
+
+
 def candidate_features(table: CandidateTable, batch: TextBatch, counts: LinkCounts) -> Features:
     """A column for each feature, with a row for each of the table's. The table must not be empty."""
     span, given = table.span, table.feature
     features = {name: given(name) for name in _GIVEN} | _of_names(table, batch) | _of_words(table, batch)
-    features |= _of_sentence(table, batch, features["type"])
+    features |= _of_sentence(table, batch, features["type"]) | _of_parts(table, len(batch.words))
     runs = run_hashes(batch.words.hashes, table.first, table.stop)
     # A link to one knowledge base's concept does not count against another's.
-    kbs, kb = np.unique([sense.concept.kb for sense in table.senses], return_inverse=True)
-    rivals = span * len(kbs) + kb
+    rivals = span * (table.traits["kb"].max() + 1) + table.traits["kb"]
     linked, names = np.bincount(rivals, given("times linked"))[rivals], np.bincount(span, given("exact"))[span]
     seen = counts.times_seen(runs, linked)
-    meaning = np.maximum(given("prototype cosine"), given("name cosine"))
+    meaning = np.maximum(given("description cosine"), given("name cosine"))
     subject = _subject_cosines(table, batch, (features["acronym"] > 0) | (given("exact") * names > 1))
-    concept = np.unique([sense.concept.id for sense in table.senses], return_inverse=True)[1]
-    in_text = np.unique(batch.words.by_text.ids[table.first] * len(table) + concept, return_inverse=True)[1]
+    in_text = group_ids((batch.words.by_text.ids[table.first] << 32) + table.concept)
     spelled_out = given("exact") * (features["acronym"] == 0)
     longer = _best_of_longer(table, [given("TF-IDF"), meaning * features["begins and ends"]], len(batch.words))
     return features | {
@@ -172,9 +183,8 @@ def candidate_features(table: CandidateTable, batch: TextBatch, counts: LinkCoun
         "in the inventory": (group_maxima(span, given("sense")) > 0) | is_never_medical(batch.context.model, runs),
         "sense lead": given("sense probability") - group_maxima(span, given("best sense probability")),
         "no-concept probability": group_maxima(span, given("no-concept probability")),
-        "prototype lead": given("prototype cosine") - group_maxima(span, given("prototype cosine")),
-        "prototype margin": given("prototype cosine") - given("second prototype cosine"),
-        "name cosine lead": given("name cosine") - group_maxima(span, given("name cosine")),
+        "description lead": given("description cosine") - group_maxima(span, given("description cosine")),
+        "rival links": group_maxima(span, given("times linked")) - given("times linked"),
         "best cosine": group_maxima(span, meaning),
         "best cosine of the concept": group_maxima(in_text, meaning),
         "subject cosine": subject,

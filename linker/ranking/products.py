@@ -1,7 +1,5 @@
 """What follows a drug's name in a product's name is part of it: the DM of "Robitussin DM" is not diabetes."""
 
-from dataclasses import replace
-
 from kbgraph.linker.learning.arrays import appended
 from kbgraph.linker.mentions.batch import TextBatch
 from kbgraph.linker.ranking.links import Link
@@ -36,5 +34,5 @@ def absorb_suffixes(links: list[Link], batch: TextBatch) -> list[Link]:
         if suffix and (is_form or is_other):
             changed[token] = None
         if is_other or (is_unknown and not is_form and not suffix):
-            changed[drug.first] = replace(drug, score=round(drug.score * _DOUBT, 3))
+            changed[drug.first] = drug._replace(score=round(drug.score * _DOUBT, 3))
     return [kept for link in links if (kept := changed.get(link.first, link))]

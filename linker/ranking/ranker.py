@@ -6,21 +6,36 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
+
 from kbgraph.common.errors import ModelError
-from kbgraph.linker.learning.arrays import Floats
+from kbgraph.linker.learning.arrays import Bools, Floats
 from kbgraph.linker.learning.model_file import read_model, write_model
 from kbgraph.linker.learning.trees import Trees
 from kbgraph.linker.mentions.batch import TextBatch
 from kbgraph.linker.mentions.link_counts import LinkCounts
 from kbgraph.linker.mentions.table import CandidateTable
-from kbgraph.linker.ranking.features import candidate_features
+from kbgraph.linker.ranking.features import Features, candidate_features
 
 SHIPPED_RANKER = Path(__file__).parents[1] / "models" / "ranker.npz"
+
+_SURE = 0.85
+_DISPUTED = -1.0  # the most log odds that a disputed row gets
 
 ANY_RELATION = "any relation"
 """The kind whose weight a relation has if training never saw its type."""
 SEMANTIC_TYPES = "semantic types"
 """The kind of a relation in the Semantic Network between two concepts' types."""
+
+
+def _is_disputed(features: Features) -> Bools:
+    """The rows with an everyday word that the inventory or its collocations surely take for something else.
+
+    In training such links are right about half the time, and a wrong disease is worse than none.
+    """
+    part = np.minimum(features["doubt in the same sense of a part"], features["no-concept probability of a part"])
+    is_word = (features["words"] == 1) & features["lower case"] & features["everyday word"]
+    return np.where(is_word, features["other use"], part * (features["exact"] == 0)) > _SURE
 
 
 class Ranker(Protocol):
@@ -42,7 +57,9 @@ class LearnedRanker:
     relation_weights: Mapping[str, float]
 
     def log_odds(self, table: CandidateTable, batch: TextBatch) -> Floats:
-        return self.slope * self.trees.log_odds(candidate_features(table, batch, self.counts)) + self.bias
+        features = candidate_features(table, batch, self.counts)
+        log_odds = self.slope * self.trees.log_odds(features) + self.bias
+        return np.where(_is_disputed(features), np.minimum(log_odds, _DISPUTED), log_odds)
 
     def relation_weight(self, kind: str) -> float:
         return self.relation_weights.get(kind, self.relation_weights[ANY_RELATION])

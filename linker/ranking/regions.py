@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from kbgraph.linker.mentions.table import CandidateTable
 POINTS = 100
 """The integer program counts log odds in whole hundredths."""
 
-MARGIN = 250
+MARGIN = 500
 """In points. Relations are not asked to overturn a larger lead, so most regions need no query and no solver."""
 
 _MOST_OPTIONS = 8
@@ -23,11 +22,11 @@ Option = tuple[int, tuple[int, ...]]
 """Rows of the table that do not overlap, after the points that they gain over linking nothing."""
 
 
-@dataclass(frozen=True, slots=True)
-class Region:
+class Region(NamedTuple):
     """`options` are best first, and within `MARGIN` of the best. Each has other concepts than the rest.
 
-    A region with no ambiguous name has only its best option.
+    A region with no ambiguous name has only its best option. Relations only ever add points, so linking nothing is an
+    option only where it is the best.
     """
 
     first: int
@@ -60,14 +59,15 @@ def _schedule(rows: Sequence[_Row]) -> list[Option]:
 def _with_parts(row: _Row, names: Sequence[_Row], table: CandidateTable) -> _Row:
     """A likely span also gains what the names inside it would, or "vomiting" and "blood" would beat "vomiting blood".
 
-    A description does not take over a drug, and has to be surer for each disorder that it takes over.
+    A description does not take over a drug, and has to be surer for each disorder or procedure that it takes over.
     """
     parts = [one for one in names if row.first <= one.first and one.stop <= row.stop and one[:2] != row[:2]]
     if row.gain <= 0 or not parts:
         return row
     gain, best = _schedule(parts)[0]
     types = [] if row.is_name else [table.senses[part].concept.type for part in best]
-    return row if "drug" in types else row._replace(gain=row.gain + gain - _TAKEOVER * types.count("disorder") ** 2)
+    taken = sum(type_ in ("disorder", "procedure") for type_ in types)
+    return row if "drug" in types else row._replace(gain=row.gain + gain - _TAKEOVER * taken**2)
 
 
 def _options(rows: Sequence[_Row], table: CandidateTable) -> list[Option]:
@@ -79,18 +79,21 @@ def _options(rows: Sequence[_Row], table: CandidateTable) -> list[Option]:
     distinct: dict[frozenset[str], Option] = {}
     for option in _schedule(weighed):
         distinct.setdefault(frozenset(table.senses[row].concept.id for row in option[1]), option)
-    return list(distinct.values())
+    best, *others = distinct.values()
+    return [best, *(option for option in others if option[1])]
 
 
 def find_regions(table: CandidateTable, rows: Ints, gains: Ints, texts: Ints) -> Iterator[Region]:
     """The regions of some rows of one knowledge base. `gains` and `texts` have an entry for every row of the table."""
     first, stop = table.first[rows], table.stop[rows]
     opens = np.flatnonzero(first >= np.append(0, np.maximum.accumulate(stop)[:-1])).tolist()
-    spans = list(map(_Row, *(column.tolist() for column in (stop, first, rows, gains[rows], table.is_name[rows]))))
+    columns = stop, first, rows, gains[rows], table.is_name[rows]
+    spans = list(map(_Row._make, zip(*(column.tolist() for column in columns), strict=True)))
     ambiguous = table.is_ambiguous[rows].tolist()
     for low, high, text in zip(opens, [*opens[1:], len(rows)], texts[rows[opens]].tolist(), strict=False):
-        row, is_open = spans[low], any(ambiguous[low:high])
-        if high - low == 1 and (row.gain >= MARGIN or not is_open):
-            yield Region(row.first, text, [(row.gain, (row.number,))])
+        row = spans[low]
+        if high - low == 1:
+            linked = row.gain, (row.number,)
+            yield Region(row.first, text, [linked] if row.gain > 0 else [(0, ()), linked])
         else:
-            yield Region(row.first, text, _options(spans[low:high], table)[: None if is_open else 1])
+            yield Region(row.first, text, _options(spans[low:high], table)[: None if any(ambiguous[low:high]) else 1])

@@ -9,8 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from kbgraph.linker.learning.arrays import Column, Floats, Hashes, Ints, find, prefix_sums
-from kbgraph.linker.learning.lstm import Matrix
+from kbgraph.linker.learning.arrays import Column, Floats, Hashes, Ints, Matrix, find, prefix_sums
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.text.english import word_hashes
@@ -24,7 +23,8 @@ _LONGEST_WORD = 30  # letters; the rest of a longer word is ignored
 def normalised(vectors: Column) -> Matrix:
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
     scales = (UNIT / np.maximum(lengths, 1e-9)).astype(np.float32)
-    return np.rint(vectors * scales[:, None]).clip(-127, 127).astype(np.float32, copy=False)
+    scaled = np.multiply(vectors, scales[:, None], dtype=np.float32)
+    return np.clip(np.rint(scaled, out=scaled), -127, 127, out=scaled)
 
 
 def cosines(first: Matrix, second: Matrix) -> Floats:
@@ -34,12 +34,15 @@ def cosines(first: Matrix, second: Matrix) -> Floats:
 
 def sum_rows(table: Column, rows: Ints, bounds: Ints) -> Matrix:
     """For each range of `rows` with these bounds, the sum of those rows of `table`."""
-    lengths = bounds[1:] - bounds[:-1]
-    sums = np.zeros((len(lengths), table.shape[1]), np.float32)
+    first, lengths = bounds[:-1], bounds[1:] - bounds[:-1]
+    if not len(rows):
+        return np.zeros((len(first), table.shape[1]), np.float32)
+    sums = table.take(rows.take(first, mode="clip"), axis=0).astype(np.float32, copy=False)
+    sums[lengths == 0] = 0
     # Ranges are short, and a step through all of them at once is quicker than `np.add.reduceat`.
-    for step in range(lengths.max(initial=0)):
-        longer = np.flatnonzero(lengths > step)
-        sums[longer] += table.take(rows[bounds[longer] + step], axis=0)
+    for step in range(1, lengths.max(initial=0)):
+        longer = (lengths > step).nonzero()[0]
+        sums[longer] += table.take(rows[first[longer] + step], axis=0)
     return sums
 
 
@@ -55,14 +58,17 @@ class WordPieces:
         for word in key.split():
             prefix = ""
             while word:
-                size = next((n for n in range(len(word), 0, -1) if prefix + word[:n] in self._rows), 0)
+                size = len(word)
+                while size and prefix + word[:size] not in self._rows:
+                    size -= 1
                 rows += [self._rows[prefix + word[:size]]] if size else []
                 prefix, word = "##", word[size or 1 :]
         return rows
 
     def split(self, keys: Sequence[str]) -> tuple[Ints, Ints]:
         """The rows of all the keys' pieces, and the bounds of each key's among them."""
-        pieces = [self._remembered(key[:_LONGEST_WORD]) for key in keys]
+        whole = zip(keys, map(self._rows.get, keys), strict=True)
+        pieces = [self._remembered(key[:_LONGEST_WORD]) if row is None else (row,) for key, row in whole]
         bounds = prefix_sums(np.fromiter(map(len, pieces), np.intp, len(pieces)))
         return np.fromiter(chain.from_iterable(pieces), np.intp, bounds[-1]), bounds
 

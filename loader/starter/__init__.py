@@ -3,13 +3,13 @@
 Every `link` compares `RECIPE` with the graph's, so this module imports the rest only when there is work to do.
 """
 
-import gc
 from collections.abc import Iterator
 
+from kbgraph.common.garbage import collection_paused
 from kbgraph.common.progress import SILENT, Reporter
 from kbgraph.loader.records import Record
 
-RECIPE = "8"
+RECIPE = "9"
 """Raise this whenever the records change: a graph that holds another recipe is then loaded again."""
 
 
@@ -24,11 +24,5 @@ def starter_records(reporter: Reporter = SILENT) -> Iterator[Record]:
         reporter.say(f"  {source.name}, {source.version}: {source.terms}")
     archives = Archives(*fetch_wheels(WHEELS, reporter))
     # The draft is millions of objects that live to the end, which the garbage collector would walk again and again.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        with reporter.task("Joining the starter's sources"):
-            yield from build_records(archives)
-    finally:
-        if was_collecting:
-            gc.enable()
+    with collection_paused(), reporter.task("Joining the starter's sources"):
+        yield from build_records(archives)

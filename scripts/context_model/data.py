@@ -1,5 +1,6 @@
 """The labelled texts that the context model and the ranker learn from. No held-out text is among them."""
 
+import csv
 import json
 import zlib
 from collections import defaultdict
@@ -20,6 +21,7 @@ from kbgraph.loader.records import Concept, Name, Record
 
 FOLDS = 3
 
+_OTHER_USE_COMMONNESS = 0.5  # real text seldom has such uses, and these sentences nearly always do
 _ABBREVIATION = 5  # characters
 _UNSEEN_SHARE = (
     8  # one concept or form in this many lies wholly in one fold, to show what carries over without examples
@@ -50,7 +52,9 @@ class Vocabulary:
         return next((one.concept for one in self.by_key.get(name_key(name), ())), None)
 
     def identify(self, mark: Mark) -> str | None:
-        return next((self._by_code[id_] for id_ in mark.ids if id_ in self._by_code), None) or self.named(mark.name)
+        """Where a corpus allows several concepts, a MeSH heading is the one that the other labels use."""
+        known = [self._by_code[id_] for id_ in mark.ids if id_ in self._by_code]
+        return min(known, key=lambda id_: not id_.startswith("MESH:D"), default=None) or self.named(mark.name)
 
     def key(self, id_: str) -> str:
         """The key that the models store for a concept: its preferred name's, unless another concept shares that."""
@@ -79,10 +83,11 @@ _ALL = True, True, True
 QUESTIONS = Origin("questions", 2.0, assertions=_ALL)
 DESCRIPTIONS = Origin("descriptions", outside_weight=0.7, assertions=_ALL)
 SENSES = Origin("senses", 0.7, outside_weight=0.1, has_natural_counts=False)
-ASSERTIONS = Origin("assertions", assertions=_ALL, has_concepts=False)
-PSYTAR = Origin("PsyTAR", outside_weight=0.3, assertions=(True, False, False))
+OTHER_USES = Origin("other uses", 0.7, outside_weight=0.5, has_natural_counts=False)
+ASSERTIONS = Origin("assertions", outside_weight=0.6, assertions=_ALL, has_concepts=False)
+PSYTAR = Origin("PsyTAR", outside_weight=0.3)
 NEGEX = Origin("NegEx", assertions=(True, False, False), has_spans=False, has_concepts=False)
-POSTS = Origin("posts", assertions=_ALL, has_concepts=False)
+POSTS = Origin("posts", outside_weight=0.3, assertions=_ALL, has_concepts=False)
 GENERAL = Origin("web text", 0.5, has_concepts=False)
 ABSTRACTS = Origin("BC5CDR", 0.4, outside_weight=0.5)
 
@@ -110,16 +115,25 @@ class TrainingData:
     texts: Sequence[Labelled]
     phrases: Sequence[Phrase]
     senses: Sequence[WrittenSense]
+    unlabelled: Sequence[str]  # real texts with no labels for assertions
 
     def without(self, fold: int) -> "TrainingData":
-        """What a model may learn from if it is to be tried on this fold."""
+        """What a model may learn from if it is to be tried on this fold.
+
+        It loses some clue words too. One writer gave a sense its clues and its sentences, and other people's sentences
+        have fewer of those words.
+        """
         senses = [
-            replace(sense, sentences=[one for one in sense.sentences if fold_of(one.id) != fold])
+            replace(
+                sense,
+                sentences=[one for one in sense.sentences if fold_of(one.id) != fold],
+                clues=" ".join(clue for clue in sense.clues.split() if fold_of(f"{sense.form} {clue}") != fold),
+            )
             for sense in self.senses
             if unseen_fold(sense.form) != fold
         ]
         texts, phrases = ([one for one in some if one.fold != fold] for some in (self.texts, self.phrases))
-        return TrainingData(self.vocabulary, texts, phrases, senses)
+        return replace(self, texts=texts, phrases=phrases, senses=senses)
 
 
 def _crc(text: str) -> int:
@@ -172,10 +186,19 @@ def _public(corpora: Path) -> Iterator[tuple[Example, Origin]]:
         yield from ((one, origin) for one in read_corpus(corpora / name, task).examples if one.is_in(Part.TUNING))
     yield from ((one, QUESTIONS) for one in forum_questions(corpora, Task.LINKING) if one.is_in(Part.TUNING))
     yield from ((one, QUESTIONS) for one in read_corpus(corpora / "mediqa2021/test.csv", Task.LINKING).examples)
+    gard = {one.id: one.text for one in read_corpus(corpora / "gard/gard.xml").examples if one.is_in(Part.TUNING)}
+    yield from ((one, QUESTIONS) for one in model_labelled(corpora, Task.LINKING, "gard", gard).examples)
     yield from ((one, ABSTRACTS) for one in read_corpus(corpora / "bc5cdr/CDR_TrainingSet.txt").examples)
     # Ordinary English, with its names and places, shows what is no mention.
     for sentence in islice(read_treebank(corpora / "ud-ewt/en_ewt-ud-train.conllu.gz"), 0, None, 5):
         yield Example(sentence.text, sentence.text, ()), GENERAL
+
+
+def _unlabelled(corpora: Path) -> Iterator[str]:
+    for name in ("bear/bear.jsonl", "psytar/psytar.jsonl", "medicationqa/medicationqa.csv"):
+        yield from (one.text for one in read_corpus(corpora / name).examples if one.is_in(Part.TUNING))
+    with (corpora / "question-pairs/pairs.csv").open(encoding="utf-8", newline="") as file:
+        yield from (row["rewritten"] for row in csv.DictReader(file))
 
 
 def _written(described: Sequence[Described], senses: Sequence[WrittenSense]) -> Iterator[Labelled]:
@@ -188,6 +211,9 @@ def _written(described: Sequence[Described], senses: Sequence[WrittenSense]) -> 
             yield Labelled(
                 replace(one, marks=marks), SENSES, _grouped_fold(sense.form, one.id), 1.8 ** (sense.frequency - 3.5)
             )
+    for one in read_sentences(LABELS / "other_uses.txt"):
+        marks = tuple(mark if mark.label == NO_MENTION else replace(mark, ids=(UNKNOWN,)) for mark in one.marks)
+        yield Labelled(replace(one, marks=marks, is_complete=True), OTHER_USES, fold_of(one.id), _OTHER_USE_COMMONNESS)
     yield from (Labelled(one, ASSERTIONS, fold_of(one.id)) for one in read_sentences(LABELS / "assertions.txt"))
     yield from (Labelled(one, POSTS, fold_of(one.id)) for one in read_sentences(LABELS / "posts.txt"))
 
@@ -204,4 +230,4 @@ def training_data(corpora: Path, vocabulary: Vocabulary) -> TrainingData:
         if " " not in text or vocabulary.named(text) in (None, id_)  # a narrower concept keeps its own name
     ]
     texts = [_identified(one, vocabulary) for one in texts]
-    return TrainingData(vocabulary, texts, phrases, senses)
+    return TrainingData(vocabulary, texts, phrases, senses, list(_unlabelled(corpora)))

@@ -10,6 +10,7 @@ from context_model.distillation import joined
 from context_model.written import WrittenSense
 from kbgraph.common.normalise import name_key
 from kbgraph.linker.index.name_filter import key_hashes
+from kbgraph.linker.index.traits import is_acronym
 from kbgraph.linker.learning.arrays import prefix_sums
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.learning.weights import cross_features
@@ -18,7 +19,7 @@ from kbgraph.linker.text.english import entries, word_hashes
 from kbgraph.linker.text.vectors import WordVectors, normalised
 
 # These were fitted by logistic regression, on sentences by another writer than the inventory's.
-_SHARPNESS = 7.0  # log odds for each unit of cosine
+_SHARPNESS = 8.0  # log odds for each unit of cosine
 _CLUE_WEIGHT, _SENTENCE_WEIGHT = 0.7, 0.18  # log odds for each unit of a word's IDF, if it is listed or used so
 
 _COMMON = 50  # tenths of a Zipf unit
@@ -86,6 +87,7 @@ def build_inventory(data: TrainingData, vectors: WordVectors) -> Arrays:
     bounds = prefix_sums(np.array([len(some) for _, some in forms]))
     return {
         "sense_forms_medical": np.logical_or.reduceat(np.array([sense.is_concept for sense in senses]), bounds[:-1]),
+        "sense_forms_short": np.array([any(is_acronym(sense.form) for sense in some) for _, some in forms]),
         "sense_forms": np.array([form for form, _ in forms], np.uint64),
         "sense_bounds": bounds,
         "sense_keys": joined(data.vocabulary.key(id_) if id_ else "" for id_ in ids),

@@ -11,17 +11,17 @@ from context_model.data import ABSTRACTS, SENSES, TrainingData
 from context_model.distillation import WIDTH, Bags, Distilled, as_bytes, joined, piece_rows
 from kbgraph.common.normalise import name_key
 from kbgraph.linker.index.meanings import DESCRIBABLE_TYPES, is_describable
-from kbgraph.linker.learning.arrays import prefix_sums
+from kbgraph.linker.learning.arrays import Matrix, prefix_sums
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.text.english import word_hashes
 from kbgraph.linker.text.vectors import WordPieces, WordVectors, normalised, word_pairs
 
-_STEPS, _BATCH = 350, 512
+_STEPS, _BATCH = 400, 512
 _SHARPNESS = 14  # the inverse temperature of the contrastive losses
-_LEARNING_RATE, _DROPOUT = 0.012, 0.12
-_TEACHER_WEIGHT = 4.0  # keeps the words that no example has where the teacher put them
+_LEARNING_RATE, _DROPOUT = 0.006, 0.06
+_TEACHER_WEIGHT = 6.0  # keeps the words that no example has where the teacher put them
 _NAMES_IN_A_PROTOTYPE = 6
-_PROTOTYPES, _MEAN_WEIGHT = 4, 3  # for each concept; each also counts the mean as this many phrases
+_EXAMPLES = 48  # the most wordings that are stored for a concept
 
 
 def _told(data: TrainingData) -> tuple[dict[str, set[str]], set[str]]:
@@ -35,6 +35,9 @@ def _told(data: TrainingData) -> tuple[dict[str, set[str]], set[str]]:
             if mark.label in DESCRIBABLE_TYPES and mark.ids[0] in data.vocabulary.types and len(key) > 3:
                 told[mark.ids[0]].add(key)
                 lay |= {mark.ids[0]} if one.origin != ABSTRACTS else set()
+    # Most wordings are in the first person, and whom a thing is done to can decide what it is.
+    for keys in told.values():
+        keys |= {key.replace("myself", other) for key in keys if "myself" in key for other in ("himself", "herself")}
     return told, lay
 
 
@@ -72,7 +75,7 @@ def train_meanings(data: TrainingData, distilled: Distilled) -> Arrays:
 
     pieces, pairs = WordPieces(distilled.pieces), _pairs_of(keys)
     uses = Counter(pair for own in pairs[: bounds[described]] for pair in own)
-    pair_hashes = sorted(pair for pair, count in uses.items() if count > 1)
+    pair_hashes = sorted(pair for pair, count in uses.items() if count > 2)
     pair_rows = {pair: row for row, pair in enumerate(pair_hashes, len(distilled.pieces))}
     rows = zip(piece_rows(pieces, keys), pairs, strict=True)
     bags = Bags.of_lists([own + [pair_rows[pair] for pair in some if pair in pair_rows] for own, some in rows])
@@ -112,19 +115,29 @@ def train_meanings(data: TrainingData, distilled: Distilled) -> Arrays:
     }
 
 
+def _examples(phrases: Matrix) -> Matrix:
+    """The phrases themselves or, if they are too many, the centres that k-means finds among them."""
+    if len(phrases) <= _EXAMPLES:
+        return phrases
+    centres = phrases[:1]
+    while len(centres) < _EXAMPLES:
+        centres = np.vstack([centres, phrases[(phrases @ centres.T).max(axis=1).argmin()]])
+    for _ in range(5):
+        nearest = (phrases @ centres.T).argmax(axis=1) == np.arange(_EXAMPLES)[:, None]
+        centres = normalised(nearest @ phrases + centres / 100)
+    return centres
+
+
 def build_prototypes(data: TrainingData, vectors: WordVectors) -> Arrays:
-    """Several for each described concept, by k-means. A common problem's one mean is far from all its wordings."""
+    """Each described concept's mean, and examples too, since a common problem's mean is far from all its wordings."""
     members, lay = _members(data)
-    concepts, found = sorted(lay & members.keys()), []
-    for id_ in concepts:
-        phrases = vectors.phrase_meanings(members[id_])
-        mean = normalised(phrases.sum(axis=0, keepdims=True))
-        centres = phrases[np.arange(_PROTOTYPES) * len(phrases) // _PROTOTYPES]
-        for _ in range(5):
-            nearest = (phrases @ centres.T).argmax(axis=1) == np.arange(_PROTOTYPES)[:, None]
-            centres = normalised(nearest @ phrases + _MEAN_WEIGHT * mean)
-        found.append(centres)
+    concepts = sorted(lay & members.keys())
+    phrases = [vectors.phrase_meanings(members[id_]) for id_ in concepts]
+    examples = list(map(_examples, phrases))
     return {
-        "prototypes": np.stack(found, axis=1).astype(np.int8),
+        "prototypes": normalised(np.array([own.sum(axis=0) for own in phrases])).astype(np.int8),
         "prototype_keys": joined(map(data.vocabulary.key, concepts)),
+        "wordings": np.array(list(map(len, phrases))),
+        "examples": np.concatenate(examples).astype(np.int8),
+        "example_bounds": prefix_sums(np.array(list(map(len, examples)))),
     }

@@ -15,11 +15,11 @@ from kbgraph.classifier.corpora.examples import NO_MENTION, Example
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.linker.learning.arrays import Bools
 from kbgraph.linker.learning.model_file import Arrays
-from kbgraph.linker.text.context import Output, network_inputs, windows
+from kbgraph.linker.text.context import Output, network_inputs
 from kbgraph.linker.text.tokens import Tokens, tokenize
 from kbgraph.linker.text.vectors import WordVectors
 
-_RECIPE = Recipe(Output.WIDTH, width=80, epochs=9, tuned_uses=4, word_dropout=0.12)
+_RECIPE = Recipe(Output.WIDTH, width=80, epochs=10, tuned_uses=4, word_dropout=0.1)
 _OUTSIDE, _ANY_TYPE = 0, -1
 _RARE, _VERY_COMMON = 30, 58  # in tenths of a Zipf unit
 
@@ -105,4 +105,4 @@ def train_mentions(data: TrainingData, vectors: WordVectors) -> Arrays:
     texts = [one for one in (*data.texts, *_augmented(data, random.Random(0))) if one.origin.has_spans]
     tokens = tokenize([one.example.text for one in texts])
     inputs, loss = network_inputs(tokens, {}, vectors), _loss(texts, tokens, data.vocabulary)
-    return fit_network(inputs.features, inputs.keys, inputs.rows, windows(tokens).bounds, loss, _RECIPE)
+    return fit_network(inputs.features, inputs.keys, inputs.rows, inputs.windows, loss, _RECIPE)

@@ -17,14 +17,17 @@ from kbgraph.linker.pipeline import Linker
 from kbgraph.linker.ranking.ranker import ANY_RELATION, SEMANTIC_TYPES, LearnedRanker
 from kbgraph.linker.text.analysis import shipped_tagger
 
-_TREES, _DEPTH, _LEARNING_RATE = 96, 6, 0.15
+_TREES, _DEPTH, _LEARNING_RATE = 160, 6, 0.1
+_RELATION_GUESS = 2.5  # log odds; in the written sentences, a sense with a relation is right 20 times in 21
 
 # Held to what they mean, the features carry over better to knowledge bases and texts that training never saw.
 _RISING = """exact; TF-IDF; sense probability; sense prior; sense cosine; prototype cosine; name cosine; times linked;
 name kind against rivals; MeSH heading against rivals; xrefs against rivals; begins; ends; begins and ends; inside;
-type probability; share linked here; sense lead; prototype lead; prototype margin; name cosine lead;
+type probability; share linked here; sense lead; description cosine; description lead; prototype margin;
+example cosine; least inside;
 subject cosine lead; best cosine of the concept; spelled out elsewhere; acronym likeness; sense clues"""
-_FALLING = "name kind; share linked elsewhere; no-concept probability; longer name; longer meaning; respelled"
+_FALLING = """name kind; share linked elsewhere; no-concept probability; longer name; longer meaning; edits;
+rival links; other use; doubt in the same sense of a part"""
 
 
 def fit_trees(rows: Sequence[Rows]) -> Trees:
@@ -108,5 +111,5 @@ def candidate_rows(data: TrainingData, linkers: Sequence[Linker]) -> tuple[list[
 def train_ranker(rows: Sequence[Rows], counts: LinkCounts, linker: Linker) -> tuple[LearnedRanker, list[np.ndarray]]:
     """The ranker, and each fold's log odds from trees that have not seen it."""
     outputs = [fit_trees([other for other in rows if other is not one]).log_odds(one.features) for one in rows]
-    plain = LearnedRanker(fit_trees(rows), counts, 1.0, 0.0, {ANY_RELATION: 1.0, SEMANTIC_TYPES: 0.1})
+    plain = LearnedRanker(fit_trees(rows), counts, 1.0, 0.0, {ANY_RELATION: _RELATION_GUESS, SEMANTIC_TYPES: 0.0})
     return calibrated(plain, rows, outputs, linker.relations), outputs

@@ -8,13 +8,13 @@ import torch
 from torch import nn
 from torch.nn.functional import dropout
 
-from kbgraph.linker.learning.arrays import Hashes, Ints, find
-from kbgraph.linker.learning.lstm import WEIGHT_STEPS, Matrix
+from context_model.export import to_onnx
+from kbgraph.linker.learning.arrays import Hashes, Ints, Matrix, find
 from kbgraph.linker.learning.model_file import Arrays
 
 _TUNED = 32  # the width of a frequent word's own vector
 _BATCH_TOKENS, _LEARNING_RATE = 1200, 0.006
-_INPUT_DROPOUT, _STATE_DROPOUT = 0.2, 0.25
+_INPUT_DROPOUT, _STATE_DROPOUT = 0.15, 0.2
 
 Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 """The summed loss of some outputs, given the tokens that they are for."""
@@ -47,50 +47,28 @@ class _Network(nn.Module):
         )
         return self.output(self.hidden(states * _mask(states, _STATE_DROPOUT)).relu())
 
-    def arrays(self) -> Arrays:
-        def gates(name: str) -> torch.Tensor:
-            # PyTorch has the cell's gate before the output gate.
-            stacked = torch.stack(
-                [getattr(lstm, f"{name}_l0").reshape(4, self.recipe.width, -1)[[0, 1, 3, 2]] for lstm in self.lstms]
-            )
-            return stacked.flatten(1, 2).transpose(1, 2)
-
-        weights = {
-            "tuned_vectors": self.tuned.weight,
-            "lstm_weights": gates("weight_ih"),
-            "lstm_recurrent": gates("weight_hh"),
-            "lstm_bias": gates("bias_ih") + gates("bias_hh"),
-            "hidden_weights": self.hidden.weight.T,
-            "hidden_bias": self.hidden.bias,
-            "output_weights": self.output.weight.T,
-            "output_bias": self.output.bias,
-        }
-        return {
-            name: (one.detach() * WEIGHT_STEPS).round().short().contiguous().numpy() for name, one in weights.items()
-        }
-
 
 def _mask(values: torch.Tensor, share: float) -> torch.Tensor:
     """Variational dropout: one mask for all the steps of a text."""
     return dropout(torch.ones(len(values), 1, values.shape[2], dtype=values.dtype), share)
 
 
-def _batches(lengths: np.ndarray, chance: np.random.Generator) -> list[np.ndarray]:
-    """Windows of about the same length go together, so that little is padding."""
+def length_batches(lengths: np.ndarray, size: int, chance: np.random.Generator) -> list[np.ndarray]:
+    """Batches of about `size` positions. Texts of about the same length go together, so that little is padding."""
     order = np.argsort(lengths + chance.uniform(0, 3, len(lengths)))
-    batches = np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // _BATCH_TOKENS)) + 1)
+    batches = np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // size)) + 1)
     return [batches[at] for at in chance.permutation(len(batches))]
 
 
 def fit_network(features: Matrix, keys: Hashes, rows: Ints, bounds: Ints, loss: Loss, recipe: Recipe) -> Arrays:
-    """The first four arguments are those of `SequenceNetwork.outputs`, with the sequences given by their bounds."""
+    """The first four arguments are those of `SequenceNetwork.outputs`."""
     torch.manual_seed(0)
     chance = np.random.default_rng(0)
     distinct, uses = np.unique(keys[rows], return_counts=True)
     tuned_keys = np.append(np.uint64(0), distinct[uses >= recipe.tuned_uses])
     inputs, tuned, row_of = map(torch.from_numpy, (features, np.multiply(*find(tuned_keys, keys)), rows))
     network = _Network(features.shape[1], len(tuned_keys), recipe)
-    batches = [batch for _ in range(recipe.epochs) for batch in _batches(np.diff(bounds), chance)]
+    batches = [batch for _ in range(recipe.epochs) for batch in length_batches(np.diff(bounds), _BATCH_TOKENS, chance)]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, len(batches), pct_start=0.1)
     for batch in batches:
@@ -105,4 +83,6 @@ def fit_network(features: Matrix, keys: Hashes, rows: Ints, bounds: Ints, loss: 
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         schedule.step()
-    return {**network.arrays(), "tuned_keys": tuned_keys}
+    exported = to_onnx(network.lstms, network.hidden, network.output)
+    vectors = network.tuned.weight.detach().half().numpy()
+    return {"network": np.frombuffer(exported, np.uint8), "tuned_keys": tuned_keys, "tuned_vectors": vectors}

@@ -1,18 +1,18 @@
 """The model-written sentences in `labels/`: descriptions of problems, senses of ambiguous forms, and assertions.
 
-A mention stands in brackets, with its flags after a bar: `no [ringing in my ears|n] so far`. `docs/labels.md` has the
-formats.
+A mention stands in brackets, with its flags after a bar: `no [ringing in my ears|n] so far`. Words in braces only look
+like a mention. `docs/labels.md` has the formats.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kbgraph.classifier.corpora.examples import Example
+from kbgraph.classifier.corpora.examples import NO_MENTION, Example
 from kbgraph.classifier.corpora.stand_off import LABELS, flagged
 
-_MENTION = re.compile(r"\[([^\[\]|]+)(?:\|([nhot]*))?\]")
+_MARK = re.compile(r"\[([^\[\]|]+)(?:\|([nhot]*))?\]|\{([^{}]+)\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +40,13 @@ class WrittenSense:
 def sentence(line: str, name: str = "") -> Example:
     """`name` is the concept of its mentions. The example's `spans` are its topics."""
     text, marks, topics, done = "", [], [], 0
-    for match in _MENTION.finditer(line):
+    for match in _MARK.finditer(line):
         text += line[done : match.start()]
-        marks.append(flagged(len(text), len(text) + len(match[1]), match[2] or "", name=name))
-        topics += [(marks[-1].start, marks[-1].end)] if "t" in (match[2] or "") else []
-        text, done = text + match[1], match.end()
+        words, flags = match[1] or match[3], match[2] or ""
+        mark = flagged(len(text), len(text) + len(words), flags, name=name)
+        marks.append(mark if match[1] else replace(mark, label=NO_MENTION))
+        topics += [(mark.start, mark.end)] if "t" in flags else []
+        text, done = text + words, match.end()
     text += line[done:]
     return Example(text, text, tuple(topics), tuple(marks), is_complete=False)
 

@@ -42,11 +42,7 @@ def test_span_rules_widen_an_entity_past_its_concept(kb, written, matched):
         ("The tests were negative for lupus, and gout was ruled out.", {"lupus", "gout"}),
         ("There is no cure for asthma, and I can't control my eczema.", set()),
         ("Can gout heal without surgery? My biopsy was negative.", set()),
-        pytest.param(
-            "Can gout heal without surgery? Isn't lupus rare? My biopsy was negative.",
-            set(),
-            marks=pytest.mark.xfail(strict=True, reason="the model can take a negative question for a denial"),
-        ),
+        ("Can gout heal without surgery? Isn't lupus rare? My biopsy was negative.", set()),
         ("No, asthma is what I have.", set()),
         ("My lupus is gone.", {"lupus"}),
         ("Gout was ruled out.", {"Gout"}),

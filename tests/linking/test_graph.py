@@ -1,5 +1,6 @@
 """What the graph alone decides."""
 
+import gc
 import shutil
 
 import pytest
@@ -144,3 +145,22 @@ def test_concepts_that_are_the_same_are_one_candidate_with_the_names_codes_and_r
     for text in ("I have Zorb and a cough", "I have Zorb's grumble"):
         first, second = kb.link(text, kbs=both).entities[0].concepts
         assert (first.id, first.xrefs, second.id) == ("x:2", ("y:2", "z:22"), "y:2")
+
+
+def test_what_a_relation_gives_one_sense_its_rival_loses(kb, load):
+    records = [*concept("x:1", "Zorb"), *concept("x:2", "Zorb"), *concept("x:aspirin", "aspirin", "drug")]
+    load("rivals", [*records, Relation("x:aspirin", "TREATS", "x:2")])
+    why = kb.link("I take aspirin for my Zorb", kbs=["rivals"], explain=True).entities[-1].concepts[0].explanation
+    (loser,) = why.losers
+    assert (why.winner.id, loser.id) == ("x:2", "x:1")
+    assert loser.score < loser.prior == why.winner.prior < why.winner.score <= 1 - loser.score
+
+
+def test_linking_leaves_the_cycle_collector_as_it_found_it(kb):
+    assert all(gc.isenabled() for _ in kb.link_many(["asthma", "gout"]))
+    gc.disable()
+    try:
+        kb.link("asthma")
+        assert not gc.isenabled()
+    finally:
+        gc.enable()

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbgraph import connect
+from kbgraph.runtime.batches import batches
 
 ASTHMA, DIABETES, CROHN, HEADACHE = "MESH:D001249", "MESH:D003920", "MESH:D003424", "MESH:D006261"
 
@@ -198,10 +199,10 @@ def test_markup_and_stray_characters_change_no_result(kb, stray):
         assert [document.text for document in kb.link_many(marked) if reading(document) != expected] == []
 
 
-def test_a_batch_that_is_worked_in_halves_gives_the_same_results(kb, starter_home):
+def test_long_texts_in_several_batches_give_the_same_results_as_alone(kb, starter_home):
     chance = random.Random(0)
-    batch = list(enumerate(" ".join(chance.choices(PIECES, k=200)) for _ in range(220)))
-    assert 240_000 < sum(len(text) for _, text in batch) < 400_000
+    batch = list(enumerate(" ".join(chance.choices(PIECES, k=200)) for _ in range(110)))
+    assert len(list(batches(batch))) > 1
     with connect(home=starter_home) as fresh:
         assert list(fresh.link_many(batch)) == [kb.link(text, id=number) for number, text in batch]
         assert list(fresh.tag_many(batch)) == [kb.tag(text, id=number) for number, text in batch]

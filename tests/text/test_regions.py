@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbgraph.linker.index.concepts import ConceptNode, Sense
+from kbgraph.linker.index.traits import TRAITS
 from kbgraph.linker.mentions.table import CandidateTable
 from kbgraph.linker.ranking.regions import find_regions
 
@@ -14,7 +15,7 @@ def test_the_best_options_are_the_best_spans_that_do_not_overlap(spans):
     first, length, gains = np.array(sorted(spans)).T
     stop, rows = first + length, np.arange(len(first))
     senses = [Sense(ConceptNode(f"x:{row}", "kb", "name", "disorder"), "name", "preferred") for row in rows]
-    table = CandidateTable(first, stop, rows, senses, ["exact"] * len(rows), {})
+    table = CandidateTable(first, stop, rows, rows, senses, np.zeros(len(rows), TRAITS), ["exact"] * len(rows), {})
 
     def are_apart(chosen):
         return all(stop[one] <= first[other] for one, other in pairwise(chosen))
