@@ -96,6 +96,11 @@ class Speller:
         coined = self._coined(cuts)
         allowed = [_allowed_cost(len(form), seen, form in coined) for form, seen in zip(forms, attested, strict=True)]
         splits = self._splits([cut for cut in cuts if cut[0] not in coined])
+        run_together = self._run_together(cuts)
+        allowed = [
+            min(limit, _SAME_SOUND) if form in run_together else limit
+            for form, limit in zip(forms, allowed, strict=True)
+        ]
         corrections = {}
         for form, limit, options in zip(forms, allowed, self._options(forms, attested, allowed), strict=True):
             near = [option for option in options if option[1] <= limit]
@@ -130,6 +135,12 @@ class Speller:
             for count, prefix in zip(np.ravel(uses), prefixes, strict=True)
         ]
         return {cut[0] for cut in (*compress(prefixed, productive), *compress(verbs, known.tolist()))}
+
+    def _run_together(self, cuts: list[Cut]) -> set[str]:
+        """Forms that are two frequent words with no space between them, and so no misspelling of a rare drug."""
+        cuts = [cut for cut in cuts if min(len(cut[1]), len(cut[2])) >= _SHORTEST_PART]
+        frequencies = english.entries(word_hashes(part for cut in cuts for part in cut[1:]))["frequency"]
+        return {cut[0] for cut in compress(cuts, (frequencies.reshape(-1, 2).min(axis=1) >= _FREQUENT).tolist())}
 
     def _options(
         self, forms: list[str], attested: list[int], allowed: list[float]

@@ -48,6 +48,7 @@ def test_the_sentence_gives_a_word_its_sense_and_a_description_its_concept(kb, t
         ("Can I take Sudafed PE?", ["Phenylephrine"]),
         ("headache, nausea, ect.", ["Headache", "Nausea"]),
         ("I fell off the roof while replacing shingles and now my back hurts", ["Back Pain"]),
+        ("My duedate is in March.", []),
         ("I have piles of laundry to do.", []),
         ("I slept well and my appetite is fine.", []),
     ],
