@@ -12,7 +12,6 @@ from kbgraph.classifier.terms.model import shipped_term_model
 from kbgraph.classifier.topics.model import shipped_topic_model
 from kbgraph.collection.interface import SavedTexts
 from kbgraph.common.errors import InputError
-from kbgraph.common.garbage import collection_paused
 from kbgraph.common.progress import Reporter
 from kbgraph.common.vocabulary import ENTITY_TYPES
 from kbgraph.cypher.catalogue import KnowledgeBase, knowledge_bases
@@ -69,7 +68,6 @@ class Connection(SavedTexts):
         kbs: Sequence[str] | None,
         work: Callable[[Sequence[DocumentId], Analysis, Linker], list[T]],
     ) -> Iterator[T]:
-        @collection_paused()  # Collecting took a tenth of a batch's time.
         def one_batch(batch: Batch, linker: Linker) -> list[T]:
             return work(batch[0], self._analyzer.analyze(batch[1]), linker)
 

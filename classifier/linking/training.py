@@ -11,7 +11,7 @@ import numpy as np
 
 from kbgraph.classifier.corpora.examples import Example, Mark
 from kbgraph.classifier.linking.judging import Judged, count_links, count_misses, judge
-from kbgraph.classifier.linking.relation_weights import fit_near, fit_relation_weights
+from kbgraph.classifier.linking.relation_training import fit_near, fit_relation_weights
 from kbgraph.common.errors import InputError
 from kbgraph.common.normalise import name_key
 from kbgraph.linker.index.relations import Relations

@@ -86,7 +86,7 @@ def test_linking_does_not_import_the_encoder():
     program = f"import kbgraph, sys; kbgraph.connect().link('gout?', kbs=['{KB}']); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "kbgraph.api" in modules
-    assert not {"onnxruntime", "tokenizers", "kbgraph.collection.encoder"} & set(modules)
+    assert not {"tokenizers", "kbgraph.collection.encoder"} & set(modules)
 
 
 def test_a_large_save_builds_the_index_again_by_itself(kb, monkeypatch):

@@ -1,6 +1,5 @@
 """What the graph alone decides."""
 
-import gc
 import shutil
 
 import pytest
@@ -154,13 +153,3 @@ def test_what_a_relation_gives_one_sense_its_rival_loses(kb, load):
     (loser,) = why.losers
     assert (why.winner.id, loser.id) == ("x:2", "x:1")
     assert loser.score < loser.prior == why.winner.prior < why.winner.score <= 1 - loser.score
-
-
-def test_linking_leaves_the_cycle_collector_as_it_found_it(kb):
-    assert all(gc.isenabled() for _ in kb.link_many(["asthma", "gout"]))
-    gc.disable()
-    try:
-        kb.link("asthma")
-        assert not gc.isenabled()
-    finally:
-        gc.enable()
