@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kbgraph.common.vocabulary import ENTITY_TYPES, NAME_KINDS
 from kbgraph.linker.assertion import Assertions
 from kbgraph.linker.entities import Entities
-from kbgraph.linker.learning.arrays import Column, Floats, Ints, appended, expand_ranges
+from kbgraph.linker.learning.arrays import Column, Floats, Ints, appended, expand_ranges, run_starts
 from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.pipeline import Linked
 from kbgraph.linker.ranking.links import Link
@@ -106,9 +106,7 @@ def repeats(*columns: Column) -> tuple[Ints, Ints]:
     """For each row, how many rows have the same values, and how many of those come before it."""
     values = cross_features(*columns)
     order = np.argsort(values, kind="stable")
-    ordered, position = values[order], np.arange(len(values))
-    opens = np.ones(len(values), np.bool_)
-    opens[1:] = ordered[1:] != ordered[:-1]
+    opens, position = run_starts(values[order]), np.arange(len(values))
     group = np.cumsum(opens)
     counts, earlier = np.empty_like(order), np.empty_like(order)
     counts[order], earlier[order] = np.bincount(group)[group], position - np.maximum.accumulate(position * opens)

@@ -6,7 +6,17 @@ import numpy as np
 
 from kbgraph.classifier.evidence import TYPE_CODES, Evidence, repeats
 from kbgraph.classifier.topics.layout import Layout
-from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints, appended, covered, prefix_sums, range_sums
+from kbgraph.linker.learning.arrays import (
+    Bools,
+    Column,
+    Floats,
+    Ints,
+    appended,
+    covered,
+    group_ids,
+    prefix_sums,
+    range_sums,
+)
 from kbgraph.linker.learning.crf import SpanProbabilities
 from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.mentions.batch import is_generic
@@ -155,9 +165,7 @@ def propose(evidence: Evidence, layout: Layout, chances: SpanProbabilities | Non
         inside = prefix_sums((chances.inside * 1000).astype(np.intp))
         mean_inside = (inside[stop] - inside[first]) / (stop - first) / 1000
         # Spans about one concept compete with each other before they compete with the rest.
-        family = np.unique(
-            cross_features(np.where(head >= 0, facts["concept"], tokens.trait("key")[last]), text), return_inverse=True
-        )[1]
+        family = group_ids(cross_features(np.where(head >= 0, facts["concept"], tokens.trait("key")[last]), text))
         family_total = np.bincount(family, total)[family]
         numbers |= {
             "CRF probability": top,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbgraph.classifier.evidence import TYPE_CODES, Evidence, repeats
-from kbgraph.linker.learning.arrays import Bools, Ints, appended, prefix_sums
+from kbgraph.linker.learning.arrays import Bools, Ints, appended, group_ids, prefix_sums
 from kbgraph.linker.learning.weights import cross_features
 from kbgraph.linker.text.analysis import Tag
 from kbgraph.linker.text.english import Listed
@@ -94,7 +94,7 @@ def lay_out(evidence: Evidence) -> Layout:
     ended = prefix_sums(evidence.ends >= 0.5)
 
     own_text = text[entities.first]
-    group = np.unique(cross_features(own_text, facts["type"]), return_inverse=True)[1]
+    group = group_ids(cross_features(own_text, facts["type"]))
     _, earliest, concept, count = np.unique(
         cross_features(own_text, facts["concept"], facts["type"]),
         return_index=True,

@@ -13,10 +13,9 @@ KIND_RANKS = {kind: rank for rank, kind in enumerate(NAME_KINDS)}
 TRAITS = np.dtype(
     [
         ("kb", "<i4"),  # its place in the order of precedence
-        ("kind", "<i4"),  # of the name, as its place in `NAME_KINDS`
+        ("kind", "<i4"),  # of the name, as its place in `NAME_KINDS`; 0 for "Cold" as a name of "Cold (disease)"
         ("type", "<i4"),  # as its place in `ENTITY_TYPES`, or -1 if it is not medical
         ("xrefs", "<i4"),  # how many, up to `_MOST_XREFS`
-        ("is_label", "?"),  # the name is the concept's own: "Cold" is that of "Cold (disease)"
         ("is_acronym", "?"),
         ("is_heading", "?"),  # of MeSH
         ("is_usual", "?"),
@@ -26,7 +25,7 @@ TRAITS = np.dtype(
 _MOST_XREFS = 6
 _TYPE_PLACES: dict[str | None, int] = {name: place for place, name in enumerate(ENTITY_TYPES)} | {None: -1}
 _INNER_CAPITAL = re.compile(r"\w[A-Z]|[A-Z]-?\d|[A-Z]\.[A-Z]")
-_pack = struct.Struct("<4i4?").pack
+_pack = struct.Struct("<4i3?").pack
 
 
 def is_acronym(name: str) -> bool:
@@ -39,10 +38,9 @@ def packed_traits(sense: Sense, kb: int, is_usual: bool) -> bytes:
     concept = sense.concept
     return _pack(
         kb,
-        KIND_RANKS[sense.kind],
+        0 if concept.name.partition(" (")[0] == sense.name else KIND_RANKS[sense.kind],
         _TYPE_PLACES[concept.type],
         min(len(concept.xrefs), _MOST_XREFS),
-        concept.name.partition(" (")[0] == sense.name,
         is_acronym(sense.name),
         concept.id.startswith("MESH:D"),
         is_usual,

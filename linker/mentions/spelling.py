@@ -50,9 +50,9 @@ class Correction:
     options: tuple[str, ...]
 
 
-def _allowed_cost(length: int, attested: int, coined: bool) -> float:
-    """A word that others write too is a slight misspelling or none, and a coined one may only sound the same."""
-    if coined:
+def _allowed_cost(length: int, attested: int, is_well_formed: bool) -> float:
+    """A word that others write too is a slight misspelling or none, and a well-formed one may only sound the same."""
+    if is_well_formed:
         return _SAME_SOUND
     by_length = 0.5 if length < 5 else 1.1 if length < 8 else 1.5 if length < 10 else 2.0
     return min(by_length, 1.0) if attested else by_length
@@ -94,13 +94,11 @@ class Speller:
         attested = english.entries(word_hashes(map(word_key, forms)))["frequency"].tolist()
         cuts = self._cuts(forms)
         coined = self._coined(cuts)
-        allowed = [_allowed_cost(len(form), seen, form in coined) for form, seen in zip(forms, attested, strict=True)]
-        splits = self._splits([cut for cut in cuts if cut[0] not in coined])
-        run_together = self._run_together(cuts)
+        well_formed = coined | self._run_together(cuts)
         allowed = [
-            min(limit, _SAME_SOUND) if form in run_together else limit
-            for form, limit in zip(forms, allowed, strict=True)
+            _allowed_cost(len(form), seen, form in well_formed) for form, seen in zip(forms, attested, strict=True)
         ]
+        splits = self._splits([cut for cut in cuts if cut[0] not in coined])
         corrections = {}
         for form, limit, options in zip(forms, allowed, self._options(forms, attested, allowed), strict=True):
             near = [option for option in options if option[1] <= limit]

@@ -90,7 +90,7 @@ class CandidateTable:
             return np.bincount(self.span, marked)[self.span]
 
         is_listed = (in_span(self.feature("sense")) > 0) & (in_span(self.traits["type"] < 0) == 0)
-        trust = (len(KIND_RANKS) - self.traits["kind"] * ~self.traits["is_label"]) * self.is_name
+        trust = (len(KIND_RANKS) - self.traits["kind"]) * self.is_name
         is_trusted = trust == group_maxima(self.span, trust)
         has_rivals = (is_trusted & (in_span(is_trusted) > 1)) | self.traits["is_acronym"]
         return self.is_name & np.where(is_listed, in_span(self.feature("abbreviation")) > 0, has_rivals)

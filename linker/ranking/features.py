@@ -52,7 +52,7 @@ def _likeness(typed: str, name: str) -> int:
 def _of_names(table: CandidateTable, batch: TextBatch) -> Features:
     """Standing is compared with the span's other rows, as a knowledge base may give no concept any."""
     traits = table.traits
-    kind, type_, xrefs = traits["kind"] * ~traits["is_label"], traits["type"], traits["xrefs"]
+    kind, type_, xrefs = traits["kind"], traits["type"], traits["xrefs"]
     is_heading, acronym = traits["is_heading"], traits["is_acronym"] * table.feature("exact")
     rows, likeness = np.flatnonzero(acronym), np.full(len(table), 4)
     typed = batch.tokens.plain_strings(*batch.token_spans(table.first[rows], table.stop[rows]))

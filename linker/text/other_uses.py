@@ -5,7 +5,7 @@ This is a linear model over collocations. It remembers idioms, which the small L
 
 import numpy as np
 
-from kbgraph.linker.learning.arrays import Column, Floats, Hashes, Ints, find
+from kbgraph.linker.learning.arrays import Column, Floats, Hashes, Ints, find, sigmoid
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.learning.weights import Weights, cross_features
 from kbgraph.linker.text.analysis import Analysis
@@ -49,5 +49,5 @@ class OtherUses:
         rows, found = watched_tokens(analysis, self._words), np.zeros(len(analysis.tokens))
         log_odds = self._weights.each(self._weights.buckets_of(collocations(analysis, rows)))[:, :, 0]
         # A running sum fixes the order of additions, even for a lone token.
-        found[rows] = (1 / (1 + np.exp(-np.add.accumulate(log_odds, dtype=np.float64)[-1]))).round(3)
+        found[rows] = sigmoid(np.add.accumulate(log_odds, dtype=np.float64)[-1]).round(3)
         return found
