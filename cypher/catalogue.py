@@ -20,7 +20,7 @@ TABLE_FAMILIES = frozenset({"table", "relations"})
 
 @dataclass(frozen=True, slots=True)
 class KnowledgeBase:
-    """A knowledge base as one load left it. A load never changes, so its id can key any cache."""
+    """A knowledge base as its last load left it."""
 
     name: str
     load: str
@@ -35,6 +35,13 @@ class KnowledgeBase:
     recipe: str | None
     is_own: bool = False
     """Whether it is the user's own terms: it was built from tables alone, and at least one of them has terms."""
+    revision: int = 0
+    """How many times a few of the load's concepts were changed in place."""
+
+    @property
+    def state(self) -> str:
+        """Never stands for two different contents, so it can key any cache."""
+        return f"{self.load}-{self.revision}"
 
     def check_format(self) -> None:
         """Refuses a layout that this kbgraph does not know."""
@@ -46,8 +53,11 @@ class KnowledgeBase:
 
 
 def knowledge_bases(graph: Graph) -> list[KnowledgeBase]:
-    """Every knowledge base in use, by name."""
+    """Every knowledge base in use, by name. If a revision is being committed, this waits for it."""
     rows = [row.data() for row in graph.run("knowledge_bases")]
+    if True in {row.pop("is_revising") for row in rows}:
+        graph.run("revise/settle")
+        return knowledge_bases(graph)
     return [KnowledgeBase(is_own=_lists_own_terms(row.pop("files")), **row) for row in rows]
 
 
@@ -65,7 +75,7 @@ def on_one_state(graph: Graph, work: Callable[[list[KnowledgeBase]], T]) -> T:
     """Call `work` with the knowledge bases in use, and call it again if a load or an unload finished meanwhile.
 
     A loader deletes a load only after taking it out of use. So if the same loads are in use after the work as before
-    it, the work saw all of their data.
+    it, at the same revisions, the work saw all of their data.
     """
     catalogue = knowledge_bases(graph)
     while True:

@@ -1,8 +1,9 @@
 """Reads one state of the graph, and notices when a load or an unload has ended that state.
 
-Neo4j has no snapshot isolation, so this rests on two rules of the loader: a load that is in use never changes, and it
-is deleted only after it has been taken out of use. If a query reads a load's data and then finds the same loads still
-in use, the data was whole and current. Both readings go into one query, so the check costs no round trip of its own.
+Neo4j has no snapshot isolation, so this rests on two rules of the loader: a load is deleted only after it has been
+taken out of use, and a revision of one is announced before it is committed. If a query reads a load's data and then
+finds the same states still in use, the data was whole and current. Both readings go into one query, so the check costs
+no round trip of its own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,7 +30,7 @@ class Snapshot(Graph):
     def __init__(self, graph: Graph, catalogue: Sequence[KnowledgeBase]) -> None:
         self._handle = graph._handle
         self.catalogue = catalogue
-        self._loads = {kb.load for kb in catalogue}
+        self._loads = {kb.state for kb in catalogue}
         self._columns: dict[str, list[str]] = {}
         self._checked_a_query = self._missed_a_query = False
 

@@ -96,7 +96,7 @@ class Linker:
     ) -> None:
         self.catalogue, self.stages, self._folder = catalogue, stages, folder
         used = sorted(used, key=lambda kb: (not kb.is_own, kb.name != STARTER, kb.name))
-        folders = {kb.load: folder / f"{kb.load}-{_LAYOUT}-{stages.context.fingerprint}" for kb in catalogue}
+        folders = {kb.load: folder / f"{kb.state}-{_LAYOUT}-{stages.context.fingerprint}" for kb in catalogue}
         prune(folder, {f"english-{_LAYOUT}", *(path.name for path in folders.values())})
         indexes = [NameIndex(graph, kb, stages.context.vectors, folders[kb.load], reporter) for kb in used]
         self.lexicon = Lexicon(indexes, Identities(graph, used))

@@ -1,13 +1,18 @@
-"""The scratch database that a load sorts and joins in. It has a memory limit, and spills the rest to disk."""
+"""The scratch folder and database that a load sorts and joins in."""
 
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
+from filelock import FileLock, Timeout
 
 from kbgraph.common.errors import KbgraphError
+from kbgraph.common.folders import home_folder
+from kbgraph.cypher.graph import Graph
 
 Tables = duckdb.DuckDBPyConnection
 
@@ -15,8 +20,30 @@ _MEMORY = "300MB"
 
 
 @contextmanager
+def scratch_folder(graph: Graph) -> Iterator[Path]:
+    """Yields a new scratch folder, and deletes those that killed loads left.
+
+    It lies in the home, because the system's temporary folder may be held in memory.
+    """
+    root = (graph.password_file.parent if graph.password_file else home_folder()) / "scratch"
+    root.mkdir(parents=True, exist_ok=True)
+    with FileLock(root / "lock"):
+        for folder in filter(Path.is_dir, root.iterdir()):
+            with suppress(Timeout), FileLock(folder / "lock", timeout=0):
+                shutil.rmtree(folder, ignore_errors=True)
+        work = Path(tempfile.mkdtemp(dir=root))
+        in_use = FileLock(work / "lock")
+        in_use.acquire()
+    try:
+        yield work
+    finally:
+        in_use.release()
+        shutil.rmtree(work, ignore_errors=True)
+
+
+@contextmanager
 def scratch_database(folder: Path) -> Iterator[Tables]:
-    """An empty database that spills into `folder`."""
+    """An empty database with a memory limit, which spills the rest into `folder`."""
     config: dict[str, Any] = {"memory_limit": _MEMORY, "threads": 2, "temp_directory": str(folder / "spill")}
     config |= {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     try:

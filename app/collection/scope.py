@@ -1,5 +1,6 @@
 """Which saved texts and mentions a question is about."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,7 @@ from kbgraph.cypher.graph import Graph, query_text
 from kbgraph.results.origins import cell_text
 
 _NO_LIMIT = 2**31 - 1
+_DAY_OR_MONTH = re.compile(r"(19|20)\d\d-(0[1-9]|1[0-2])(-[0-3]\d)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +80,7 @@ class Scope:
         Neo4j plans a query again whenever a parameter has another type or size, which takes longer than running it.
         It does not look into a map.
         """
-        columns = [{"property": column_property(name), "values": _values(given)} for name, given in self.where.items()]
+        columns = [_condition(name, given) for name, given in self.where.items()]
         texts = {"collection": self.collection, "columns": columns, "asks": self.asks}
         mentions = {"topic": bool(self.topic), "experiencer": self.experiencer, "negated": bool(self.negated)}
         flags = {"every_text": not any(texts.values()), "anyone": not self.experiencer, "several_kbs": len(loads) > 1}
@@ -87,8 +89,11 @@ class Scope:
         return plain | {"asked": {name: value for name, value in values.items() if name not in plain}}
 
 
-def _values(given: object) -> list[str]:
-    return [encodable(cell_text(value)) for value in (given if isinstance(given, list | tuple | set) else [given])]
+def _condition(name: str, given: object) -> dict[str, object]:
+    """A day such as 2026-03-31 stands for any time on it, and a month such as 2026-03 for any of its days."""
+    values = [encodable(cell_text(value)) for value in (given if isinstance(given, list | tuple | set) else [given])]
+    starts = [value + mark for value in values if _DAY_OR_MONTH.fullmatch(value) for mark in "- T"]
+    return {"property": column_property(name), "values": values, "starts": starts}
 
 
 def column_property(name: str) -> str:

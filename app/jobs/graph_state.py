@@ -14,14 +14,14 @@ class GraphChangedError(KbgraphError):
 
 def _loads(connection: Connection, kbs: Sequence[str] | None) -> dict[str, str]:
     # The Semantic Network serves every knowledge base, whichever one brought it.
-    return {kb.name: kb.load for kb in connection.knowledge_bases() if not kbs or kb.name in kbs or kb.type_relations}
+    return {kb.name: kb.state for kb in connection.knowledge_bases() if not kbs or kb.name in kbs or kb.type_relations}
 
 
 @dataclass(frozen=True, slots=True)
 class GraphState:
-    """The id of the load behind each knowledge base that a job depends on.
+    """The state of each knowledge base that a job depends on.
 
-    An id is never used twice. So if the ids are still these after a piece of work, that work saw this state, in
+    A state never comes back. So if they are still these after a piece of work, that work saw this state, in
     whichever process it was done.
     """
 

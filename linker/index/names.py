@@ -69,7 +69,7 @@ def mismatch(bag: Bag, key: str, similarity: float) -> str | None:
 
 
 class NameIndex:
-    """Reads one load of one knowledge base. A load never changes, so all that is read may be remembered."""
+    """Reads one state of one knowledge base, so all that is read may be remembered."""
 
     def __init__(
         self, graph: Graph, knowledge_base: KnowledgeBase, vectors: WordVectors, folder: Path, reporter: Reporter

@@ -35,13 +35,15 @@ Step = tuple[str, str | None, Mapping[str, Any]]
 class Stored:
     """A knowledge base with what only the loader needs of it.
 
-    `prefixes` are those of its ids and xrefs, and `since` is when it was first loaded.
+    `prefixes` are those of its ids and xrefs, and `since` is when it was first loaded. `fingerprints` is the id under
+    which its concepts' fingerprints are kept, or empty if it is always written whole.
     """
 
     entry: KnowledgeBase
     parts: tuple[Part, ...]
     prefixes: frozenset[str]
     since: float
+    fingerprints: str = ""
 
     @property
     def borrows(self) -> bool:
@@ -70,14 +72,15 @@ def stored_knowledge_bases(graph: Graph) -> dict[str, Stored]:
         entry = entries[kb["name"]]
         entry.check_format()
         parts = tuple(Part(**part) for part in json.loads(kb["files"]))
-        stored[entry.name] = Stored(entry, parts, frozenset(kb["prefixes"]), kb["since"])
+        stored[entry.name] = Stored(entry, parts, frozenset(kb["prefixes"]), kb["since"], kb.get("fingerprints", ""))
     return stored
 
 
-def commit(graph: Graph, *steps: Step) -> list[neo4j.Record]:
+def commit(graph: Graph, *steps: Step, announcement: Step | None = None) -> list[neo4j.Record]:
     """Runs queries in one transaction, again if it loses a deadlock, and gives the last one's rows.
 
     The server commits only when told to, so a killed loader's batch cannot land after the next load's sweep.
+    `announcement` is committed by itself just before, while the transaction holds its locks.
     """
     for attempt in range(_RETRIES + 1):
         with graph.session() as session:
@@ -86,6 +89,8 @@ def commit(graph: Graph, *steps: Step) -> list[neo4j.Record]:
                     results = [
                         list(transaction.run(query_text(name, load), dict(given))) for name, load, given in steps
                     ]
+                    if announcement:
+                        commit(graph, announcement)
                 return results[-1]
             except TransientError as error:
                 if attempt == _RETRIES or "Deadlock" not in (error.code or ""):
@@ -138,25 +143,28 @@ def keep_records(graph: Graph, records: str, path: Path) -> None:
             data.clear()
 
 
-def fetch_records(graph: Graph, part: Part, path: Path) -> None:
-    """Writes a part's kept facts to `path`."""
+def fetch_records(graph: Graph, records: str, path: Path) -> bool:
+    """Writes what was kept under this id to `path`, and returns whether there was anything."""
     with path.open("wb") as file:
-        for piece, data in graph.stream("load/fetch_records", id=part.records):
+        for piece, data in graph.stream("load/fetch_records", id=records):
             file.seek(piece * _BLOB)
             file.write(data)
-    if not path.stat().st_size:
-        raise ServerError(f"The records of {part.location} are gone from the graph. Load again with --replace.")
+    return path.stat().st_size > 0
 
 
-def switch(turn: Turn, arriving: Sequence[Stored], leaving: Sequence[str] = ()) -> None:
-    """Puts finished loads into use, and takes unloaded knowledge bases out of it, in one transaction."""
+def switch(turn: Turn, arriving: Sequence[Stored], leaving: Sequence[str] = (), revision: Sequence[Step] = ()) -> None:
+    """Puts finished loads into use, and takes unloaded knowledge bases out of it, in one transaction.
+
+    `revision` changes the load of the one arriving knowledge base, in that same transaction.
+    """
     before = {kb.name: kb for kb in knowledge_bases(turn.graph)}
     after = {name: kb for name, kb in before.items() if name not in leaving}
     after |= {stored.entry.name: stored.entry for stored in arriving}
     properties = [
         asdict(stored.entry)
         | {"files": json.dumps([asdict(part) for part in stored.parts]), "since": stored.since}
-        | {"records": [part.records for part in stored.parts], "prefixes": sorted(stored.prefixes)}
+        | {"records": [*(part.records for part in stored.parts), stored.fingerprints]}
+        | {"prefixes": sorted(stored.prefixes), "fingerprints": stored.fingerprints}
         for stored in arriving
     ]
     steps: list[Step] = [("load/switch", None, {"arriving": properties})] if arriving else []
@@ -164,7 +172,11 @@ def switch(turn: Turn, arriving: Sequence[Stored], leaving: Sequence[str] = ()) 
     if (network := _network_in_use(after)) != _network_in_use(before):
         steps += [("load/clear_network", None, {}), ("load/use_network", None, {"id": network})]
     turn.confirm()
-    commit(turn.graph, *steps)
+    # Readers can see a part of a transaction while it is being committed, so they are told to wait for a revision.
+    announcement: Step | None = ("revise/announce", None, {"id": arriving[0].entry.load}) if revision else None
+    commit(turn.graph, *revision, *steps, announcement=announcement)
+    if revision:
+        turn.graph.run("revise/settle")
 
 
 def _network_in_use(loaded: Mapping[str, KnowledgeBase]) -> str | None:
@@ -173,15 +185,21 @@ def _network_in_use(loaded: Mapping[str, KnowledgeBase]) -> str | None:
     return min(networks, key=lambda kb: (kb.name == STARTER, kb.name != "umls", kb.name)).load if networks else None
 
 
-def join_documents(graph: Graph, load: str, kb: str) -> int:
-    """Joins saved documents to a load's concepts, and counts those that mention a concept which it lacks."""
+def join_documents(graph: Graph, load: str, kb: str) -> None:
+    """Joins saved documents to a load's concepts."""
     # Asking first spares the server from planning the join, which takes longer than a small load's writing.
     if not graph.run("load/any_document"):
-        return 0
+        return
     keys = [row["key"] for row in graph.run("load/unjoined_documents", load, kb=kb)]
     for first in range(0, len(keys), _DOCUMENTS_JOINED_AT_ONCE):
         batch = keys[first : first + _DOCUMENTS_JOINED_AT_ONCE]
         commit(graph, ("documents/join_mentions", load, {"keys": batch, "kb": kb}))
+
+
+def orphaned_documents(graph: Graph, load: str, kb: str) -> int:
+    """How many saved documents mention a concept that the load lacks."""
+    if not graph.run("load/any_document"):
+        return 0
     [row] = graph.run("load/orphaned_documents", load, kb=kb)
     return int(row["documents"])
 

@@ -1,19 +1,14 @@
 """Builds knowledge bases beside the ones in use, then switches to them all at once."""
 
 import secrets
-import shutil
-import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from kbgraph.common.errors import KbgraphError, ServerError
-from kbgraph.common.folders import home_folder
 from kbgraph.common.normalise import NORMALISATION_VERSION
 from kbgraph.common.progress import Reporter
 from kbgraph.cypher.catalogue import FORMAT_VERSION, KnowledgeBase, are_own_terms
@@ -21,14 +16,16 @@ from kbgraph.cypher.graph import Graph
 from kbgraph.loader.assembly import assemble
 from kbgraph.loader.formats.reading import facts_path
 from kbgraph.loader.manifest import Part, families, has_table
+from kbgraph.loader.records import TypeRelation
 from kbgraph.loader.reports import FileReport, LoadReport
-from kbgraph.loader.store import bookkeeping
-from kbgraph.loader.store.bookkeeping import Stored, Turn
+from kbgraph.loader.scratch import Tables, scratch_folder
+from kbgraph.loader.store import bookkeeping, revising
+from kbgraph.loader.store.bookkeeping import Step, Stored, Turn
 from kbgraph.loader.store.borrowing import Unresolved, borrow
 from kbgraph.loader.store.clashes import refuse_clashing_ids
-from kbgraph.loader.store.joins import join_same_concepts
+from kbgraph.loader.store.joins import find_twins
 from kbgraph.loader.store.notes import notes_on_content, notes_on_documents, notes_on_references
-from kbgraph.loader.store.writer import write_load
+from kbgraph.loader.store.writer import Counts, count_records, write_load
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +47,7 @@ class Builder:
         self._graph = turn.graph
         self._turn = turn
         self._reporter = reporter
+        self._revision: list[Step] = []
 
     def publish(self, plans: Sequence[Plan], *, force: bool = False) -> None:
         """Builds each plan that changes something, and the tables that borrow from those, and puts them into use."""
@@ -68,10 +66,12 @@ class Builder:
                         arriving.append(replace(old, parts=_with_kept_records(plan.parts, old.parts)))
                     continue
                 plan = replace(plan, parts=_with_kept_records(plan.parts, old.parts))
-            self.stored[plan.name] = self._build(plan)
-            built.append(self.stored[plan.name])
+            # Another knowledge base that is built with it would need its new nodes before the switch.
+            may_revise = not force and list(plans) == [plan]
+            self.stored[plan.name] = self._build(plan, old if may_revise else None)
+            (arriving if self._revision else built).append(self.stored[plan.name])
         if arriving or built:
-            bookkeeping.switch(self._turn, arriving + built)
+            bookkeeping.switch(self._turn, arriving + built, revision=self._revision)
 
     def unload(self, name: str) -> None:
         bookkeeping.switch(self._turn, [], [name])
@@ -85,7 +85,7 @@ class Builder:
         report = LoadReport(name, "created", *counts, tuple(files), notes)
         if old is None:
             return report
-        if old.entry.load == new.load:
+        if old.entry.state == new.state:
             return replace(report, outcome="unchanged")
         return replace(report, outcome="started afresh" if afresh else "updated")
 
@@ -99,22 +99,21 @@ class Builder:
             return True
         if not lender.prefixes & borrower.prefixes:
             return False
-        rows = self._graph.run("load/export_ids", borrower.entry.load, prefixes=list(lender.prefixes), ids=None)
-        ids = [row["id"] for row in rows]
+        ids = self._ids(borrower, lender.prefixes)
         queries = ("load/concepts_by_id", "load/concepts_by_xref")
         return any(self._graph.run(query, lender.entry.load, ids=ids) for query in queries)
 
-    def _build(self, plan: Plan) -> Stored:
-        graph, load, since = self._graph, secrets.token_hex(6), self._since(plan.name)
+    def _ids(self, stored: Stored, prefixes: Collection[str]) -> list[str]:
+        rows = self._graph.run("load/export_ids", stored.entry.load, prefixes=list(prefixes), ids=None)
+        return [row["id"] for row in rows]
+
+    def _build(self, plan: Plan, revisable: Stored | None) -> Stored:
+        """Writes a new load, unless a revision of `revisable` will do. That is left for the switch to commit."""
+        graph, since = self._graph, self._since(plan.name)
         others = [stored for name, stored in sorted(self.stored.items()) if name != plan.name]
-        kept = {part.records for stored in self.stored.values() for part in stored.parts}
-        paths = {part: facts_path(self.work, part.records) for part in plan.parts if part.records}
-        for part, path in paths.items():
-            if not path.exists():
-                bookkeeping.fetch_records(graph, part, path)
+        paths, new = self._gather(plan)
         with assemble.open_tables(self.work) as tables, ThreadPoolExecutor(1) as background:
-            new = [(part.records, path) for part, path in paths.items() if part.records not in kept]
-            keeping = [background.submit(bookkeeping.keep_records, graph, *file) for file in new]
+            keeping = [background.submit(bookkeeping.keep_records, graph, part.records, paths[part]) for part in new]
             with self._reporter.task(f"Joining the records of {plan.name}"):
                 assemble.add_facts(tables, list(paths.values()))
                 if new:
@@ -124,24 +123,58 @@ class Builder:
                 unresolved = borrow(graph, tables, lenders) if has_table(plan.parts) else Unresolved()
                 too_long = assemble.assemble(tables, families(plan.parts))
                 types, network = assemble.semantic_network(tables)
-            places = {tui: place for place, tui in enumerate(types)}
-            rows = [(places[row.subject], row.predicate, places[row.object]) for row in network]
-            start = {"id": load, "kb": plan.name, "types": list(types), "type_names": list(types.values())}
-            bookkeeping.commit(graph, ("load/begin", None, start | {"network": rows}))
-            concepts, names, relations = write_load(self._turn, tables, load, plan.name, self._reporter)
-            with self._reporter.task(f"Indexing {plan.name}"):
-                prefixes = join_same_concepts(self._turn, tables, plan.name, plan.parts, others)
-                graph.run("load/await_indices", load)
-                orphaned = bookkeeping.join_documents(graph, load, plan.name)
+                prefixes = find_twins(graph, tables, plan.name, plan.parts, others)
+                counts, fingerprints = count_records(tables), ""
+                if counts.concepts >= revising.FEWEST_CONCEPTS and not types and not has_table(plan.parts):
+                    fingerprints = revising.keep_fingerprints(graph, tables, self.work)
+            if revisable and revisable.fingerprints and fingerprints and self._revise(tables, revisable, prefixes):
+                load, revision, orphaned = revisable.entry.load, revisable.entry.revision + 1, 0
+            else:
+                load, revision = self._write(tables, plan.name, counts, types, network), 0
+                orphaned = bookkeeping.orphaned_documents(graph, load, plan.name)
             for kept_file in keeping:
                 kept_file.result()
             notes = notes_on_content(tables, plan.parts, bool(network), too_long)
             self.notes[plan.name] = [*notes, *notes_on_references(unresolved), *notes_on_documents(orphaned)]
         version, licence = (_joined(getattr(part, field) for part in plan.parts) for field in ("version", "licence"))
-        counts = concepts, names, relations, len(network)
         layout, is_own = (FORMAT_VERSION, NORMALISATION_VERSION), are_own_terms(families(plan.parts))
-        entry = KnowledgeBase(plan.name, load, version, licence, *counts, *layout, plan.recipe, is_own)
-        return Stored(entry, plan.parts, prefixes, since)
+        entry = KnowledgeBase(
+            plan.name, load, version, licence, *counts, len(network), *layout, plan.recipe, is_own, revision
+        )
+        return Stored(entry, plan.parts, prefixes, since, fingerprints)
+
+    def _gather(self, plan: Plan) -> tuple[dict[Part, Path], list[Part]]:
+        """The file of each part's facts, fetched from the graph if need be, and the parts that it does not keep yet."""
+        kept = {part.records for stored in self.stored.values() for part in stored.parts}
+        paths = {part: facts_path(self.work, part.records) for part in plan.parts if part.records}
+        for part, path in paths.items():
+            if not path.exists() and not bookkeeping.fetch_records(self._graph, part.records, path):
+                raise ServerError(f"The records of {part.location} are gone from the graph. Load again with --replace.")
+        return paths, [part for part in paths if part.records not in kept]
+
+    def _revise(self, tables: Tables, old: Stored, prefixes: frozenset[str]) -> bool:
+        borrowers = [one for one in self.stored.values() if one.borrows and _may_lend(old, one.parts, one.since)]
+        if any(part.looks_up_names for borrower in borrowers for part in borrower.parts):
+            return False
+        with self._reporter.task(f"Finding what has changed in {old.entry.name}"):
+            borrowed = {id for borrower in borrowers for id in self._ids(borrower, prefixes | old.prefixes)}
+            self._revision = revising.revision_steps(self._graph, tables, old, borrowed, self.work) or []
+        return bool(self._revision)
+
+    def _write(
+        self, tables: Tables, name: str, counts: Counts, types: Mapping[str, str], network: Sequence[TypeRelation]
+    ) -> str:
+        """Writes a new load, with its Semantic Network of these `types`, and returns its id."""
+        graph, load = self._graph, secrets.token_hex(6)
+        places = {tui: place for place, tui in enumerate(types)}
+        rows = [(places[row.subject], row.predicate, places[row.object]) for row in network]
+        start = {"id": load, "kb": name, "types": list(types), "type_names": list(types.values()), "network": rows}
+        bookkeeping.commit(graph, ("load/begin", None, start))
+        write_load(self._turn, tables, load, name, counts, self._reporter)
+        with self._reporter.task(f"Indexing {name}"):
+            graph.run("load/await_indices", load)
+            bookkeeping.join_documents(graph, load, name)
+        return load
 
 
 def _order(parts: Sequence[Part], since: float) -> tuple[bool, bool, float]:
@@ -169,7 +202,7 @@ def _joined(values: Iterator[str]) -> str:
 @contextmanager
 def building(graph: Graph, reporter: Reporter) -> Iterator[Builder]:
     """Takes the loaders' lock and yields a builder. Data that is not in use is deleted before and afterwards."""
-    with bookkeeping.taking_turns(graph, reporter) as turn, _scratch_folder(graph) as work:
+    with bookkeeping.taking_turns(graph, reporter) as turn, scratch_folder(graph) as work:
         builder = Builder(turn, work, reporter)
         bookkeeping.sweep(turn, reporter)
         try:
@@ -182,25 +215,3 @@ def building(graph: Graph, reporter: Reporter) -> Iterator[Builder]:
             bookkeeping.sweep(turn, reporter, in_background=True)
         except ServerError as error:
             reporter.say(f"The load is in use, but the next one must finish deleting what it replaced. {error}")
-
-
-@contextmanager
-def _scratch_folder(graph: Graph) -> Iterator[Path]:
-    """Yields a new scratch folder, and deletes those that killed loads left.
-
-    It lies in the home, because the system's temporary folder may be held in memory.
-    """
-    root = (graph.password_file.parent if graph.password_file else home_folder()) / "scratch"
-    root.mkdir(parents=True, exist_ok=True)
-    with FileLock(root / "lock"):
-        for folder in filter(Path.is_dir, root.iterdir()):
-            with suppress(Timeout), FileLock(folder / "lock", timeout=0):
-                shutil.rmtree(folder, ignore_errors=True)
-        work = Path(tempfile.mkdtemp(dir=root))
-        in_use = FileLock(work / "lock")
-        in_use.acquire()
-    try:
-        yield work
-    finally:
-        in_use.release()
-        shutil.rmtree(work, ignore_errors=True)

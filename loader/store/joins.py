@@ -1,4 +1,4 @@
-"""Joins the concepts that two knowledge bases both hold, with `SAME_AS`."""
+"""Finds the concepts that two knowledge bases both hold, which `SAME_AS` is to join."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,14 +10,20 @@ from kbgraph.cypher.graph import Graph
 from kbgraph.loader.assembly.assemble import count, insert_rows, run_script
 from kbgraph.loader.manifest import Part, only_tables
 from kbgraph.loader.scratch import Tables
-from kbgraph.loader.store.bookkeeping import Stored, Turn
-from kbgraph.loader.store.writer import write_relationships
+from kbgraph.loader.store.bookkeeping import Stored
 
 _OUR_IDS = """
     CREATE VIEW our_ids AS
     SELECT n, id, 0 AS rank FROM concepts
     UNION ALL SELECT n, xref, if(main, 1, 2)
-    FROM xrefs LEFT JOIN (SELECT *, true AS main FROM main_xrefs) USING (n, xref)
+    FROM xrefs LEFT JOIN (SELECT *, true AS main FROM main_xrefs) USING (n, xref);
+    CREATE TABLE twins (n INTEGER, twin TEXT, is_subject BOOLEAN);
+"""
+# Only the names of a user's tables have the column `blocks`.
+_OUR_NAMES = """
+    SELECT n, name, coalesce(list(key) FILTER (kind <> 'related' AND blocks IS NULL), [])
+    FROM concepts LEFT JOIN (FROM names UNION ALL BY NAME SELECT NULL AS blocks) USING (n)
+    WHERE n IN (SELECT ours FROM doubtful_pairs) GROUP BY n, name
 """
 _PREFIXES = "SELECT DISTINCT split_part(id, ':', 1) AS prefix FROM our_ids WHERE contains(id, ':')"
 _SHARED_IDS = "our_ids WHERE list_contains(getvariable('shared'), split_part(id, ':', 1))"
@@ -26,12 +32,13 @@ _FEW_IDS = 200_000
 
 # How far two concepts' names agree.
 _NO_AGREEMENT, _NAME_IS_SYNONYM, _SAME_NAME = range(3)
+_Score = tuple[bool, int, int]
 
 
 class Pair(NamedTuple):
-    """Two concepts that share an id, by their element ids. `sql/pairs.sql` explains the other fields."""
+    """Two concepts that share an id, by our number and their element id. `sql/pairs.sql` explains the other fields."""
 
-    ours: str
+    ours: int
     theirs: str
     same_id: bool
     strength: int
@@ -43,10 +50,13 @@ class _Names:
     all: frozenset[str]
 
 
-def join_same_concepts(
-    turn: Turn, tables: Tables, name: str, parts: Sequence[Part], others: Iterable[Stored]
+def find_twins(
+    graph: Graph, tables: Tables, name: str, parts: Sequence[Part], others: Iterable[Stored]
 ) -> frozenset[str]:
-    """Writes `SAME_AS` between a written load and the others, and returns the prefixes that it can be joined on."""
+    """Makes the table `twins`, and returns the prefixes that the assembled knowledge base can be joined on.
+
+    A row has a concept's number, its twin's element id, and whether the concept is the subject of their `SAME_AS`.
+    """
     tables.execute(_OUR_IDS)
     # One ICD code covers several diseases, and a relative IRI means something only within its file.
     found = (prefix for (prefix,) in tables.execute(_PREFIXES).fetchall())
@@ -54,16 +64,13 @@ def join_same_concepts(
     for other in others:
         if shared := sorted(prefixes & other.prefixes):
             are_tables = only_tables(parts), only_tables(other.parts)
-            _fetch_ids(turn.graph, tables, other, shared)
+            _fetch_ids(graph, tables, other, shared)
             tables.execute("SET VARIABLE both_tables = ?", [all(are_tables)])
             tables.execute("SET VARIABLE either_table = ?", [any(are_tables)])
             run_script(tables, "pairs")
-            doubtful = [Pair(*row) for row in tables.execute("FROM doubtful_pairs").fetchall()]
-            insert_rows(tables, "same", _settle(turn.graph, doubtful, are_tables))
+            insert_rows(tables, "same", _settle(graph, tables, are_tables))
             # The direction follows the names, so that it does not tell which was loaded first.
-            subject, target = ("ours", "theirs") if name < other.entry.name else ("theirs", "ours")
-            query = f"SELECT {subject} AS subject, 'SAME_AS' AS predicate, {target} AS object FROM same"
-            write_relationships(turn, tables, query, lambda amount: None)
+            tables.execute("INSERT INTO twins SELECT ours, theirs, ? FROM same", [name < other.entry.name])
     return prefixes
 
 
@@ -76,16 +83,20 @@ def _fetch_ids(graph: Graph, tables: Tables, other: Stored, shared: list[str]) -
     insert_rows(tables, "their_ids", graph.stream("load/export_ids", other.entry.load, prefixes=shared, ids=ids))
 
 
-def _settle(graph: Graph, pairs: Sequence[Pair], are_tables: tuple[bool, bool]) -> Iterator[tuple[str, str]]:
+def _settle(graph: Graph, tables: Tables, are_tables: tuple[bool, bool]) -> Iterator[tuple[int, str]]:
     """The doubtful pairs that are joined: those in which each concept is the other's one best match.
 
     A pair with no strong id needs names that agree. Any number of a table's concepts may be joined to one concept, as
     a user may refer to it by several ids.
     """
-    nodes = list({node for pair in pairs for node in (pair.ours, pair.theirs)})
-    rows = graph.stream("load/concept_names", nodes=nodes) if nodes else ()
+    pairs = [Pair(*row) for row in tables.execute("FROM doubtful_pairs").fetchall()]
+    if not pairs:
+        return
+    theirs = graph.run("load/concept_names", nodes=list({pair.theirs for pair in pairs}))
+    rows = [*tables.execute(_OUR_NAMES).fetchall(), *theirs]
     names = {node: _Names(name_key(name), frozenset(keys)) for node, name, keys in rows}
-    scores, rivals = {}, defaultdict(list)
+    scores: dict[Pair, _Score] = {}
+    rivals: dict[int | str, list[_Score]] = defaultdict(list)
     for pair in pairs:
         agreement = _agreement(names[pair.ours], names[pair.theirs])
         if pair.strength or agreement != _NO_AGREEMENT:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -27,17 +27,17 @@ _PAGE = 25 * _BATCH
 Columns = dict[str, list[Any]]
 Advance = Callable[[int], None]
 
+# But for `label`, the columns are named as a concept's properties are.
 _CONCEPTS = """
     SELECT id, name, nullif(type, '') AS type, if(type <> '', upper(type[1]) || type[2:], NULL) AS label,
-           tuis, xrefs, main_xrefs, definition, url, ingredients, broader
-    FROM (FROM concepts WHERE n BETWEEN $1 AND $2)
-    LEFT JOIN (SELECT key AS n, type FROM types WHERE key BETWEEN $1 AND $2) USING (n)
-    LEFT JOIN (SELECT n, list_sort(list(tui)) AS tuis FROM tuis WHERE n BETWEEN $1 AND $2 GROUP BY n) USING (n)
-    LEFT JOIN (SELECT n, list_sort(list(xref)) AS xrefs FROM xrefs WHERE n BETWEEN $1 AND $2 GROUP BY n) USING (n)
-    LEFT JOIN (SELECT n, list_sort(list(xref)) AS main_xrefs FROM main_xrefs WHERE n BETWEEN $1 AND $2 GROUP BY n)
-        USING (n)
-    LEFT JOIN (FROM definitions WHERE n BETWEEN $1 AND $2) USING (n)
-    LEFT JOIN (FROM details WHERE n BETWEEN $1 AND $2) USING (n)
+           semantic_types, xrefs, main_xrefs, definition, url, ingredients, broader
+    FROM (FROM concepts WHERE {chosen})
+    LEFT JOIN (FROM (SELECT key AS n, type FROM types) WHERE {chosen}) USING (n)
+    LEFT JOIN (SELECT n, list_sort(list(tui)) AS semantic_types FROM tuis WHERE {chosen} GROUP BY n) USING (n)
+    LEFT JOIN (SELECT n, list_sort(list(xref)) AS xrefs FROM xrefs WHERE {chosen} GROUP BY n) USING (n)
+    LEFT JOIN (SELECT n, list_sort(list(xref)) AS main_xrefs FROM main_xrefs WHERE {chosen} GROUP BY n) USING (n)
+    LEFT JOIN (FROM definitions WHERE {chosen}) USING (n)
+    LEFT JOIN (FROM details WHERE {chosen}) USING (n)
     ORDER BY n
 """
 # One join or sort to a statement, as each spills well alone and several together run out of memory. The order is that
@@ -54,24 +54,42 @@ _PLACE_TYPES = """
 """
 _TYPES = "SELECT node AS subject, 'HAS_TYPE' AS predicate, target AS object FROM typed ORDER BY n"
 _PLACE_RELATIONS = """
-    CREATE OR REPLACE TABLE relations AS FROM relations LEFT JOIN relation_sources USING (subject, predicate, object);
     CREATE OR REPLACE TABLE relations AS
         SELECT subject AS n, predicate, node AS object, source FROM relations JOIN nodes ON nodes.n = relations.object;
     CREATE OR REPLACE TABLE relations AS
         SELECT n, node AS subject, predicate, object, source FROM relations JOIN nodes USING (n);
 """
 _RELATIONS = "SELECT subject, predicate, object, source FROM relations ORDER BY n"
+_SAME_AS = """
+    SELECT if(is_subject, node, twin) AS subject, 'SAME_AS' AS predicate, if(is_subject, twin, node) AS object
+    FROM twins JOIN nodes USING (n) ORDER BY n
+"""
 
 
-def write_load(turn: Turn, tables: Tables, load: str, kb: str, reporter: Reporter) -> tuple[int, int, int]:
-    """Writes a load, starts its indices, and counts its concepts, names and relations.
+class Counts(NamedTuple):
+    concepts: int
+    names: int
+    relations: int
 
-    It leaves the table `nodes`, of each concept's element id: finding a node by that needs no index.
+
+def count_records(tables: Tables) -> Counts:
+    return Counts(
+        count(tables, "concepts"), count(tables, "(SELECT DISTINCT key FROM names)"), count(tables, "relations")
+    )
+
+
+def concept_rows(tables: Tables, chosen: str) -> pa.Table:
+    """The concepts whose number `n` meets this SQL condition."""
+    return tables.sql(_CONCEPTS.format(chosen=chosen)).to_arrow_table()
+
+
+def write_load(turn: Turn, tables: Tables, load: str, kb: str, counts: Counts, reporter: Reporter) -> None:
+    """Writes a load, and starts its indices.
+
+    Nodes are found again by their element ids, in the table `nodes`, since that needs no index.
     """
-    concepts, relations = count(tables, "concepts"), count(tables, "relations")
-    names = count(tables, "(SELECT DISTINCT key FROM names)")
-    with reporter.task(f"Writing {kb}", concepts + names + count(tables, "tuis") + relations, "records") as advance:
-        _write_concepts(turn, tables, load, kb, concepts, advance)
+    with reporter.task(f"Writing {kb}", sum(counts) + count(tables, "tuis"), "records") as advance:
+        _write_concepts(turn, tables, load, kb, counts.concepts, advance)
         tables.execute(_PLACE_NAMES)
         # Only the names of a user's tables have the columns `near` and `blocks`.
         _drain(_write(turn, "load/write_names", load, _name_batches(tables), advance, near=[], blocks=[]))
@@ -80,11 +98,11 @@ def write_load(turn: Turn, tables: Tables, load: str, kb: str, reporter: Reporte
             turn.graph.run(f"load/create_{index}_index", load)
         _write_types(turn, tables, advance)
         tables.execute(_PLACE_RELATIONS)
-        write_relationships(turn, tables, _RELATIONS, advance)
-    return concepts, names, relations
+        _write_relationships(turn, tables, _RELATIONS, advance)
+        _write_relationships(turn, tables, _SAME_AS, lambda amount: None)
 
 
-def write_relationships(turn: Turn, tables: Tables, query: str, advance: Advance) -> None:
+def _write_relationships(turn: Turn, tables: Tables, query: str, advance: Advance) -> None:
     """Writes a query's rows of `subject`, `predicate` and `object`: two element ids and a relationship type.
 
     The query may also give each one's `source`.
@@ -103,7 +121,7 @@ def _write_concepts(turn: Turn, tables: Tables, load: str, kb: str, total: int, 
         "CREATE OR REPLACE TABLE types AS FROM types ORDER BY key; CREATE TABLE nodes (n INTEGER, node TEXT)"
     )
     starts = range(0, total, _PAGE)
-    pages = (tables.sql(_CONCEPTS, params=[start, start + _PAGE - 1]).to_arrow_table() for start in starts)
+    pages = (concept_rows(tables, f"n BETWEEN {start} AND {start + _PAGE - 1}") for start in starts)
     batches = (batch.to_pydict() for page in pages for batch in page.to_batches(_BATCH))
     results = _write(turn, "load/write_concepts", load, batches, advance, kb=kb)
     written, done = chain.from_iterable(result[0]["nodes"] for result in results), 0
@@ -138,7 +156,7 @@ def _write_types(turn: Turn, tables: Tables, advance: Advance) -> None:
         tuis, nodes = zip(*turn.graph.run("load/semantic_types", types=used), strict=True)
         tables.register("type_nodes", pa.table({"tui": tuis, "node": nodes}))
         tables.execute(_PLACE_TYPES)
-        write_relationships(turn, tables, _TYPES, advance)
+        _write_relationships(turn, tables, _TYPES, advance)
 
 
 def _drain(results: Iterable[object]) -> None:

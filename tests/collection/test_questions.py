@@ -47,6 +47,8 @@ def test_find_rolls_up_and_narrows(kb):
     assert ids("diabetes", topic=True) == ids("diabetes", where={"board": "a"}) == [1]
     assert ids("diabetes", experiencer="other") == ids("diabetes", asks="dosage") == [2]
     assert ids("nsaid", where={"board": ["b", "=it's"]}) == [5, 6]
+    assert ids("nsaid", where={"date": "2026-02"}) == [4, 5] and ids("nsaid", where={"date": "2026"}) == []
+    assert ids("headache", where={"date": "2026-02-01"}) == [3]
     kb.save(post(1, "[diabetes]"), collection="inbox")
     assert ids("diabetes", collection="inbox") == [1]
 

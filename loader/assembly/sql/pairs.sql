@@ -23,7 +23,7 @@ WITH shared AS (
     END)::INTEGER AS strength
     FROM shared GROUP BY n, theirs
 )
-SELECT node AS ours, theirs, same_id, strength FROM weighed JOIN nodes USING (n);
+SELECT n AS ours, theirs, same_id, strength FROM weighed;
 
 CREATE OR REPLACE TABLE same AS
 SELECT ours, theirs FROM pairs

@@ -19,7 +19,7 @@ CREATE VIEW kept_relations AS
 SELECT subject, coalesce(known.predicate, 'RELATED_TO') AS predicate, object, source
 FROM stated_relations stated LEFT JOIN predicates known ON known.predicate = stated.predicate;
 
-CREATE TABLE relations AS SELECT DISTINCT subject, predicate, object FROM kept_relations;
+CREATE TABLE distinct_relations AS SELECT DISTINCT subject, predicate, object FROM kept_relations;
 
 -- These are gathered apart, because a list for each of a dump's millions of relations would not fit in memory.
 CREATE TABLE relation_sources AS
@@ -27,3 +27,7 @@ SELECT subject, predicate, object, array_to_string(list_sort(list(DISTINCT sourc
 FROM kept_relations WHERE source IS NOT NULL GROUP BY subject, predicate, object;
 
 DROP TABLE stated_relations;
+
+CREATE TABLE relations AS FROM distinct_relations LEFT JOIN relation_sources USING (subject, predicate, object);
+
+DROP TABLE distinct_relations;
