@@ -33,6 +33,8 @@ JVM_OPTIONS = [
     "-Djava.awt.headless=true",
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:+UseCompactObjectHeaders",
+    # Neo4j's calls go deep. With the usual inlining, the optimising compiler takes a whole core for the first minute.
+    *("-XX:MaxInlineLevel=7", "-XX:FreqInlineSize=100", "-XX:InlineSmallCode=600", "-XX:LoopOptsCount=5"),
     # A load's transactions die young, so the simplest collector is the cheapest: G1 took a third of the server's time.
     "-XX:+UseSerialGC",
     "-Xmn128m",

@@ -93,9 +93,8 @@ def write_load(turn: Turn, tables: Tables, load: str, kb: str, counts: Counts, r
         tables.execute(_PLACE_NAMES)
         # Only the names of a user's tables have the columns `near` and `blocks`.
         _drain(_write(turn, "load/write_names", load, _name_batches(tables), advance, near=[], blocks=[]))
-        # The server fills these while the relations are written. Each change of schema makes it plan all queries anew.
-        for index in ("id", "key", "text"):
-            turn.graph.run(f"load/create_{index}_index", load)
+        # The server fills these while the relations are written, in one scan if they are made together.
+        commit(turn.graph, *((f"load/create_{index}_index", load, {}) for index in ("id", "key", "text")))
         _write_types(turn, tables, advance)
         tables.execute(_PLACE_RELATIONS)
         _write_relationships(turn, tables, _RELATIONS, advance)
