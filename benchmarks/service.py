@@ -42,8 +42,8 @@ def library_rates(passes: Sequence[Sequence[str]], at_once: int) -> list[float]:
 
 
 @contextmanager
-def service() -> Iterator[tuple[int, psutil.Process]]:
-    command = [Path(sysconfig.get_path("scripts"), "kbgraph"), "serve", "--port", "0"]
+def service(*options: str) -> Iterator[tuple[int, psutil.Process]]:
+    command = [Path(sysconfig.get_path("scripts"), "kbgraph"), "serve", "--port", "0", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             said = (re.search(r"Serving at \S+:(\d+)", line) for line in process.stderr or ())
