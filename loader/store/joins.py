@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kbgraph.common.normalise import name_key
 from kbgraph.cypher.graph import Graph
@@ -17,7 +17,7 @@ _OUR_IDS = """
     SELECT n, id, 0 AS rank FROM concepts
     UNION ALL SELECT n, xref, if(main, 1, 2)
     FROM xrefs LEFT JOIN (SELECT *, true AS main FROM main_xrefs) USING (n, xref);
-    CREATE TABLE twins (n INTEGER, twin TEXT, is_subject BOOLEAN);
+    CREATE TABLE twins (n INTEGER, twin BIGINT, is_subject BOOLEAN);
 """
 # Only the names of a user's tables have the column `blocks`.
 _OUR_NAMES = """
@@ -36,10 +36,10 @@ _Score = tuple[bool, int, int]
 
 
 class Pair(NamedTuple):
-    """Two concepts that share an id, by our number and their element id. `sql/pairs.sql` explains the other fields."""
+    """Two concepts that share an id, by our number and their node id. `sql/pairs.sql` explains the other fields."""
 
     ours: int
-    theirs: str
+    theirs: int
     same_id: bool
     strength: int
 
@@ -55,7 +55,7 @@ def find_twins(
 ) -> frozenset[str]:
     """Makes the table `twins`, and returns the prefixes that the assembled knowledge base can be joined on.
 
-    A row has a concept's number, its twin's element id, and whether the concept is the subject of their `SAME_AS`.
+    A row has a concept's number, its twin's node id, and whether the concept is the subject of their `SAME_AS`.
     """
     tables.execute(_OUR_IDS)
     # One ICD code covers several diseases, and a relative IRI means something only within its file.
@@ -76,14 +76,14 @@ def find_twins(
 
 def _fetch_ids(graph: Graph, tables: Tables, other: Stored, shared: list[str]) -> None:
     tables.execute("SET VARIABLE shared = ?", [shared])
-    tables.execute("CREATE OR REPLACE TABLE their_ids (node TEXT, id TEXT, rank UTINYINT)")
+    tables.execute("CREATE OR REPLACE TABLE their_ids (node BIGINT, id TEXT, rank UTINYINT)")
     ids = None
     if count(tables, _SHARED_IDS) <= _FEW_IDS:
         ids = [id for (id,) in tables.execute(f"SELECT DISTINCT id FROM {_SHARED_IDS}").fetchall()]
     insert_rows(tables, "their_ids", graph.stream("load/export_ids", other.entry.load, prefixes=shared, ids=ids))
 
 
-def _settle(graph: Graph, tables: Tables, are_tables: tuple[bool, bool]) -> Iterator[tuple[int, str]]:
+def _settle(graph: Graph, tables: Tables, are_tables: tuple[bool, bool]) -> Iterator[tuple[int, int]]:
     """The doubtful pairs that are joined: those in which each concept is the other's one best match.
 
     A pair with no strong id needs names that agree. Any number of a table's concepts may be joined to one concept, as
@@ -92,23 +92,32 @@ def _settle(graph: Graph, tables: Tables, are_tables: tuple[bool, bool]) -> Iter
     pairs = [Pair(*row) for row in tables.execute("FROM doubtful_pairs").fetchall()]
     if not pairs:
         return
-    theirs = graph.run("load/concept_names", nodes=list({pair.theirs for pair in pairs}))
-    rows = [*tables.execute(_OUR_NAMES).fetchall(), *theirs]
-    names = {node: _Names(name_key(name), frozenset(keys)) for node, name, keys in rows}
-    scores: dict[Pair, _Score] = {}
-    rivals: dict[int | str, list[_Score]] = defaultdict(list)
+    ours = _names(tables.execute(_OUR_NAMES).fetchall())
+    theirs = _names(graph.run("load/concept_names", nodes=list({pair.theirs for pair in pairs})))
+    scores = {}
     for pair in pairs:
-        agreement = _agreement(names[pair.ours], names[pair.theirs])
+        agreement = _agreement(ours[pair.ours], theirs[pair.theirs])
         if pair.strength or agreement != _NO_AGREEMENT:
             scores[pair] = pair.same_id, agreement, pair.strength
-            rivals[pair.ours].append(scores[pair])
-            rivals[pair.theirs].append(scores[pair])
-    best = {node: max(found) for node, found in rivals.items()}
-    best = {node: score for node, score in best.items() if rivals[node].count(score) == 1}
+    best_of_ours = _sole_best((pair.ours, score) for pair, score in scores.items())
+    best_of_theirs = _sole_best((pair.theirs, score) for pair, score in scores.items())
     ours_is_table, theirs_is_table = are_tables
     for pair, score in scores.items():
-        if (theirs_is_table or best.get(pair.ours) == score) and (ours_is_table or best.get(pair.theirs) == score):
+        suits_ours = theirs_is_table or best_of_ours.get(pair.ours) == score
+        if suits_ours and (ours_is_table or best_of_theirs.get(pair.theirs) == score):
             yield pair.ours, pair.theirs
+
+
+def _names(rows: Iterable[Sequence[Any]]) -> dict[int, _Names]:
+    return {concept: _Names(name_key(name), frozenset(keys)) for concept, name, keys in rows}
+
+
+def _sole_best(scores: Iterable[tuple[int, _Score]]) -> dict[int, _Score]:
+    """Each concept's best score, unless it has that twice."""
+    rivals = defaultdict(list)
+    for concept, score in scores:
+        rivals[concept].append(score)
+    return {concept: max(found) for concept, found in rivals.items() if found.count(max(found)) == 1}
 
 
 def _agreement(one: _Names, other: _Names) -> int:

@@ -96,7 +96,7 @@ def _concept_steps(tables: Tables, old: Stored, changed: Sequence[str], gone: Se
 
 def _twin_steps(graph: Graph, tables: Tables, load: str) -> list[Step]:
     """A new holder of an id can part an unchanged concept from its twin, so all joins are compared."""
-    tables.execute("CREATE TABLE held_twins (id TEXT, twin TEXT)")
+    tables.execute("CREATE TABLE held_twins (id TEXT, twin BIGINT)")
     insert_rows(tables, "held_twins", graph.stream("revise/same_as", load))
     parted = tables.sql(f"FROM held_twins ANTI JOIN {_TWINS} USING (id, twin)").fetchall()
     joined = tables.sql(f"FROM {_TWINS} ANTI JOIN held_twins USING (id, twin)").fetchall()

@@ -6,14 +6,15 @@ A batch travels as one list for each column, which the driver packs and the serv
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kbgraph.common.progress import Reporter
-from kbgraph.loader.assembly.assemble import count
+from kbgraph.loader.assembly.assemble import count, insert_rows
 from kbgraph.loader.scratch import Tables
 from kbgraph.loader.semantic_types import SEMANTIC_TYPES
 from kbgraph.loader.store.bookkeeping import Turn, commit
@@ -40,30 +41,14 @@ _CONCEPTS = """
     LEFT JOIN (FROM details WHERE {chosen}) USING (n)
     ORDER BY n
 """
-# One join or sort to a statement, as each spills well alone and several together run out of memory. The order is that
-# of the concepts, so that the server works through its store page by page.
-_PLACE_NAMES = """
-    CREATE TABLE placed AS SELECT *, min(n) OVER (PARTITION BY key) AS first FROM names;
-    CREATE OR REPLACE TABLE names AS SELECT * EXCLUDE (n) FROM placed JOIN nodes USING (n);
-    DROP TABLE placed;
-"""
-_NAMES = "SELECT * EXCLUDE (first) FROM names ORDER BY first, key"
-_PLACE_TYPES = """
-    CREATE OR REPLACE TABLE typed AS
-    SELECT n, nodes.node, type_nodes.node AS target FROM tuis JOIN type_nodes USING (tui) JOIN nodes USING (n)
-"""
-_TYPES = "SELECT node AS subject, 'HAS_TYPE' AS predicate, target AS object FROM typed ORDER BY n"
-_PLACE_RELATIONS = """
-    CREATE OR REPLACE TABLE relations AS
-        SELECT subject AS n, predicate, node AS object, source FROM relations JOIN nodes ON nodes.n = relations.object;
-    CREATE OR REPLACE TABLE relations AS
-        SELECT n, node AS subject, predicate, object, source FROM relations JOIN nodes USING (n);
-"""
-_RELATIONS = "SELECT subject, predicate, object, source FROM relations ORDER BY n"
-_SAME_AS = """
-    SELECT if(is_subject, node, twin) AS subject, 'SAME_AS' AS predicate, if(is_subject, twin, node) AS object
-    FROM twins JOIN nodes USING (n) ORDER BY n
-"""
+# The order is that of the concepts, so that the server works through its store page by page. A window and a sort each
+# spill well alone, and together run out of memory.
+_PLACE_NAMES = "CREATE TABLE placed AS SELECT *, min(n) OVER (PARTITION BY key) AS first FROM names"
+_NAMES = "SELECT * EXCLUDE (first) FROM placed ORDER BY first, key"
+_TYPES = "SELECT n AS subject, 'HAS_TYPE' AS predicate, node AS other FROM tuis JOIN type_nodes USING (tui) ORDER BY n"
+_RELATIONS = "SELECT subject, predicate, object, source FROM relations ORDER BY subject"
+_SAME_AS_TO = "SELECT n AS subject, 'SAME_AS' AS predicate, twin AS other FROM twins WHERE is_subject ORDER BY n"
+_SAME_AS_FROM = "SELECT twin AS other, 'SAME_AS' AS predicate, n AS object FROM twins WHERE NOT is_subject ORDER BY n"
 
 
 class Counts(NamedTuple):
@@ -86,56 +71,48 @@ def concept_rows(tables: Tables, chosen: str) -> pa.Table:
 def write_load(turn: Turn, tables: Tables, load: str, kb: str, counts: Counts, reporter: Reporter) -> None:
     """Writes a load, and starts its indices.
 
-    Nodes are found again by their element ids, in the table `nodes`, since that needs no index.
+    A concept is found again by its node's id, which needs no index. Element ids would do as well, but a large load's
+    do not fit in memory, and joining them on disk is slow.
     """
-    with reporter.task(f"Writing {kb}", sum(counts) + count(tables, "tuis"), "records") as advance:
-        _write_concepts(turn, tables, load, kb, counts.concepts, advance)
+    total = sum(counts) + count(tables, "tuis") + count(tables, "twins")
+    with reporter.task(f"Writing {kb}", total, "records") as advance:
+        nodes = _write_concepts(turn, tables, load, kb, counts.concepts, advance)
         tables.execute(_PLACE_NAMES)
         # Only the names of a user's tables have the columns `near` and `blocks`.
-        _drain(_write(turn, "load/write_names", load, _name_batches(tables), advance, near=[], blocks=[]))
+        _drain(_write(turn, "load/write_names", load, _name_batches(tables, nodes), advance, near=[], blocks=[]))
+        tables.execute("DROP TABLE placed")
         # The server fills these while the relations are written, in one scan if they are made together.
         commit(turn.graph, *((f"load/create_{index}_index", load, {}) for index in ("id", "key", "text")))
-        _write_types(turn, tables, advance)
-        tables.execute(_PLACE_RELATIONS)
-        _write_relationships(turn, tables, _RELATIONS, advance)
-        _write_relationships(turn, tables, _SAME_AS, lambda amount: None)
+        _find_type_nodes(turn, tables)
+        queries = _TYPES, _RELATIONS, _SAME_AS_TO, _SAME_AS_FROM
+        rows = (batch for query in queries for batch in tables.sql(query).to_arrow_reader(_BATCH))
+        _drain(_write(turn, "load/write_relationships", None, (_ends(batch, nodes) for batch in rows), advance))
 
 
-def _write_relationships(turn: Turn, tables: Tables, query: str, advance: Advance) -> None:
-    """Writes a query's rows of `subject`, `predicate` and `object`: two element ids and a relationship type.
-
-    The query may also give each one's `source`.
-    """
-    batches = (_without_empty_sources(batch) for batch in tables.sql(query).to_arrow_reader(_BATCH))
-    _drain(_write(turn, "load/write_relationships", None, batches, advance))
-
-
-def _without_empty_sources(batch: pa.RecordBatch) -> Columns:
-    columns: Columns = batch.to_pydict()
-    return columns if any(columns.get("source", ())) else columns | {"source": []}
+def _ends(batch: pa.RecordBatch, nodes: pa.Array) -> Columns:
+    """`subject` and `object` are concepts' numbers. Where one is missing, `other` is a node outside the load."""
+    names = batch.schema.names
+    ends = {end: nodes.take(batch[end]) if end in names else batch["other"] for end in ("subject", "object")}
+    sources = batch["source"] if "source" in names and batch["source"].null_count < len(batch) else pa.array([])
+    return {name: one.to_pylist() for name, one in {**ends, "predicate": batch["predicate"], "source": sources}.items()}
 
 
-def _write_concepts(turn: Turn, tables: Tables, load: str, kb: str, total: int, advance: Advance) -> None:
-    tables.execute(
-        "CREATE OR REPLACE TABLE types AS FROM types ORDER BY key; CREATE TABLE nodes (n INTEGER, node TEXT)"
-    )
-    starts = range(0, total, _PAGE)
-    pages = (concept_rows(tables, f"n BETWEEN {start} AND {start + _PAGE - 1}") for start in starts)
+def _write_concepts(turn: Turn, tables: Tables, load: str, kb: str, total: int, advance: Advance) -> pa.Array:
+    """Returns the id of each concept's node."""
+    tables.execute("CREATE OR REPLACE TABLE types AS FROM types ORDER BY key")
+    pages = (concept_rows(tables, f"n BETWEEN {start} AND {start + _PAGE - 1}") for start in range(0, total, _PAGE))
     batches = (batch.to_pydict() for page in pages for batch in page.to_batches(_BATCH))
     results = _write(turn, "load/write_concepts", load, batches, advance, kb=kb)
-    written, done = chain.from_iterable(result[0]["nodes"] for result in results), 0
-    while nodes := list(islice(written, _PAGE)):
-        tables.from_arrow(pa.table({"n": range(done, done + len(nodes)), "node": nodes})).insert_into("nodes")
-        done += len(nodes)
+    return pa.array(np.fromiter(chain.from_iterable(result[0]["nodes"] for result in results), np.int64))
 
 
-def _name_batches(tables: Tables) -> Iterator[Columns]:
+def _name_batches(tables: Tables, nodes: pa.Array) -> Iterator[Columns]:
     """Yields batches that list each key once, with the bounds of its rows in the other columns. No key is split."""
 
     def columns(rows: pa.RecordBatch) -> Columns:
         runs = pc.run_end_encode(rows["key"])
         keys = {"key": runs.values.to_pylist(), "bounds": [0, *runs.run_ends.to_pylist()]}
-        return keys | rows.drop_columns("key").to_pydict()
+        return keys | {"node": nodes.take(rows["n"]).to_pylist()} | rows.drop_columns(["key", "n"]).to_pydict()
 
     held: list[pa.RecordBatch] = []
     for batch in tables.sql(_NAMES).to_arrow_reader(_BATCH):
@@ -149,13 +126,10 @@ def _name_batches(tables: Tables) -> Iterator[Columns]:
         yield columns(pa.concat_batches(held))
 
 
-def _write_types(turn: Turn, tables: Tables, advance: Advance) -> None:
+def _find_type_nodes(turn: Turn, tables: Tables) -> None:
     used = [[tui, SEMANTIC_TYPES.get(tui, tui)] for (tui,) in tables.sql("SELECT DISTINCT tui FROM tuis").fetchall()]
-    if used:
-        tuis, nodes = zip(*turn.graph.run("load/semantic_types", types=used), strict=True)
-        tables.register("type_nodes", pa.table({"tui": tuis, "node": nodes}))
-        tables.execute(_PLACE_TYPES)
-        _write_relationships(turn, tables, _TYPES, advance)
+    tables.execute("CREATE TABLE type_nodes (tui TEXT, node BIGINT)")
+    insert_rows(tables, "type_nodes", turn.graph.run("load/semantic_types", types=used) if used else ())
 
 
 def _drain(results: Iterable[object]) -> None:
