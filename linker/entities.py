@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kbgraph.linker.index.concepts import ConceptNode, Sense
 from kbgraph.linker.index.identity import Identities, Twins, with_codes_of
 from kbgraph.linker.learning.arrays import Bools, Ints, appended, covered
 from kbgraph.linker.ranking.links import Link
@@ -69,15 +70,24 @@ def _groups(links: Sequence[Link]) -> list[list[Link]]:
     return groups
 
 
-def _concepts_of(group: Sequence[Link], identities: Identities, twins: Twins) -> list[Link]:
-    """One link for each knowledge base. The first id does not change when a later knowledge base is loaded."""
-    best, *others = sorted(group, key=lambda link: (identities.precedence[link.concept.kb], -link.score))
-    same = [twin for twin in twins[best.concept.key] if twin.kb not in identities.own]
-    links = {best.concept.kb: best._replace(sense=best.sense._replace(concept=with_codes_of(best.concept, same)))}
-    for twin in (one for one in same if one.id != best.concept.id):
-        links.setdefault(twin.kb, best._replace(sense=best.sense._replace(concept=twin)))
+def _same_concepts(concept: ConceptNode, twins: Twins, identities: Identities) -> list[ConceptNode]:
+    """The concept with all that its twins know, and then those of them that have other ids."""
+    same = [twin for twin in twins[concept.key] if twin.kb not in identities.own]
+    return [with_codes_of(concept, same), *(twin for twin in same if twin.id != concept.id)]
+
+
+def _concepts_of(group: Sequence[Link], same: Sequence[ConceptNode]) -> list[Link]:
+    """One link for each knowledge base. `same` stands for the first link's concept."""
+    best, *others = group
+    links: dict[str, Link] = {}
+    for concept in same:
+        if concept.kb not in links:
+            links[concept.kb] = (
+                best if concept is best.concept else best._replace(sense=Sense(concept, *best.sense[1:]))
+            )
     for other in sorted(others, key=lambda link: -link.score):
-        links.setdefault(other.concept.kb, other._replace(score=min(other.score, best.score)))
+        if other.concept.kb not in links:
+            links[other.concept.kb] = other._replace(score=min(other.score, best.score))
     return list(links.values())
 
 
@@ -88,8 +98,13 @@ def merge(links: Sequence[Link], identities: Identities) -> Entities:
     first = np.array([group[0].first for group in groups], np.intp)
     stop = np.array([max([link.stop for link in group]) for group in groups], np.intp)
     if len(identities.precedence) > 1:
-        twins = identities.twins(link.concept for link in links)
-        groups = [_concepts_of(group, identities, twins) for group in groups]
+        # The first id does not change when a later knowledge base is loaded.
+        for group in groups:
+            group.sort(key=lambda link: (identities.precedence[link.concept.kb], -link.score))
+        concepts = {(concept := group[0].concept).key: concept for group in groups}
+        twins = identities.twins(concepts.values())
+        same = {key: _same_concepts(concept, twins, identities) for key, concept in concepts.items()}
+        groups = [_concepts_of(group, same[group[0].concept.key]) for group in groups]
     return Entities(groups, first, stop, first, stop)
 
 

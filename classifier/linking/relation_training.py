@@ -37,7 +37,7 @@ def _counts(judged: Judged, log_odds: Floats, rows: Ints, relations: Relations) 
         near = settled[slice(*judged.text[settled].searchsorted(judged.text[row] + np.arange(2)))]
         near = near[(table.stop[near] <= table.first[row]) | (table.first[near] >= table.stop[row])]
         concept, others = table.senses[row].concept, {table.senses[one].concept for one in near}
-        kinds = {kind for other in others for kind in related.get((concept.key, other.key), ())}
+        kinds = {kind for other in others for kind in related.get(concept.key, {}).get(other.key, ())}
         counts.append({ANY_RELATION: 1, **dict.fromkeys(kinds, 1 / len(kinds))} if kinds else {})
         by_type = [relations.between_types(concept.semantic_types, other.semantic_types) for other in others]
         fits[at] = sum(by_type) / max(len(by_type), 1)

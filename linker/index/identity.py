@@ -23,8 +23,8 @@ class Identities:
         self.own = {kb.name for kb in used if kb.is_own}
         self._twins = BatchMemo(self._read_twins, _CACHED_CONCEPTS).get
 
-    def _read_twins(self, keys: list[Key]) -> dict[Key, list[ConceptNode]]:
-        twins: dict[Key, list[ConceptNode]] = {key: [] for key in keys}
+    def _read_twins(self, keys: list[Key]) -> Twins:
+        twins: dict[Key, list[ConceptNode]] = defaultdict(list)
         ids: dict[str, list[str]] = defaultdict(list)
         for kb, id_ in keys:
             ids[kb].append(id_)
@@ -34,7 +34,10 @@ class Identities:
                 "twins"
             ]:
                 twins[kb, id_].append(ConceptNode.from_row(other, row))
-        return {key: sorted(found, key=lambda one: (self.precedence[one.kb], one.id)) for key, found in twins.items()}
+        ordered = {
+            key: sorted(found, key=lambda one: (self.precedence[one.kb], one.id)) for key, found in twins.items()
+        }
+        return dict.fromkeys(keys, ()) | ordered
 
     def twins(self, concepts: Iterable[ConceptNode]) -> Twins:
         """The same concept in the other knowledge bases, in their order."""
@@ -47,13 +50,15 @@ class Identities:
         One's own concepts stand for themselves alone, so that a table of terms changes no other link.
         """
         shared = [kb for kb in self.precedence if kb not in self.own]
-        twins = self.twins(concept for concept in concepts if concept.kb in shared[1:])
-
-        def representative(concept: ConceptNode) -> ConceptNode:
-            same = [concept, *(one for one in twins.get(concept.key, ()) if one.type and one.kb in shared)]
-            return min(same, key=lambda one: self.precedence[one.kb])
-
-        return list(map(representative, concepts)) if twins else list(concepts)
+        later = set(shared[1:])
+        twins = self.twins([concept for concept in concepts if concept.kb in later])
+        first = {}
+        for key, found in twins.items():
+            # Twins are in their order of precedence.
+            twin = next((one for one in found if one.type and one.kb in shared), None) if found else None
+            if twin and self.precedence[twin.kb] < self.precedence[key[0]]:
+                first[key] = twin
+        return [first.get(concept.key, concept) for concept in concepts] if first else list(concepts)
 
 
 def with_codes_of(concept: ConceptNode, twins: Sequence[ConceptNode]) -> ConceptNode:

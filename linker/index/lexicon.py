@@ -1,7 +1,8 @@
 """The names of all the knowledge bases in use, as one dictionary."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -30,12 +31,22 @@ class Senses:
     traits: bytes
 
 
+def _may_be_usual(sense: Sense) -> bool:
+    return sense.concept.type is not None and not sense.blocks and not sense.near
+
+
 class Lexicon:
     def __init__(self, indexes: Sequence[NameIndex], identities: Identities) -> None:
         self.indexes, self.identities = indexes, identities
-        self.senses = BatchMemo(self._read_senses, _CACHED_KEYS).get
+        self._senses = BatchMemo(self._read_senses, _CACHED_KEYS).get
         # One's own terms come first where they are written, and do not stand in for what a model stored.
         self._standing = {kb: (kb in identities.own, place) for kb, place in identities.precedence.items()}
+        self._by_standing = sorted(indexes, key=lambda index: self._standing[index.knowledge_base.name])
+
+    def senses(self, keys: Iterable[str], only_usual: Container[str] = ()) -> dict[str, Senses]:
+        """For the keys in `only_usual`, the later knowledge bases are left out if the first has the usual senses."""
+        asked = ((key, len(self.indexes) > 1 and key in only_usual) for key in keys)
+        return {key: senses for (key, _), senses in self._senses(asked).items()}
 
     def knows(self, words: Hashes) -> Bools:
         """Whether each word is in some medical name."""
@@ -51,10 +62,13 @@ class Lexicon:
             held |= index.filter.holds(runs, entry)
         return held
 
-    def _read_senses(self, keys: list[str]) -> dict[str, Senses]:
-        found = [pair for index in self.indexes for pair in index.senses(keys)]
+    def _read_senses(self, asked: list[tuple[str, bool]]) -> dict[tuple[str, bool], Senses]:
+        found = [pair for index in self._by_standing[:1] for pair in index.senses([key for key, _ in asked])]
+        settled = {key for key, sense in found if _may_be_usual(sense)} if len(self.indexes) > 1 else ()
+        if rest := [key for key, only_usual in asked if not (only_usual and key in settled)]:
+            found += [pair for index in self._by_standing[1:] for pair in index.senses(rest)]
         concepts = self.identities.representatives([sense.concept for _, sense in found])
-        senses: dict[str, list[Sense]] = {key: [] for key in keys}
+        senses: dict[str, list[Sense]] = {key: [] for key, _ in asked}
         own_names = {(key, sense.concept.kb) for key, sense in found}
         for (key, sense), concept in zip(found, concepts, strict=True):
             if concept is sense.concept:
@@ -64,16 +78,15 @@ class Lexicon:
                 senses[key].append(
                     sense._replace(concept=concept, kind=max(sense.kind, "synonym", key=NAME_KINDS.index))
                 )
-        return dict(zip(senses, map(self._ordered, senses.values()), strict=True))
+        return dict(zip(asked, map(self._ordered, senses.values()), strict=True))
 
     def _ordered(self, senses: list[Sense]) -> Senses:
         if len(senses) > 1:
             senses.sort(key=lambda sense: (KIND_RANKS[sense.kind], sense.concept.key, sense.name))
-        usual = [sense for sense in senses if sense.concept.type and not sense.blocks and not sense.near]
-        if len(usual) > 1:
-            ranks = [(self._standing[sense.concept.kb], KIND_RANKS[sense.kind]) for sense in usual]
-            usual = [sense for sense, rank in zip(usual, ranks, strict=True) if rank == min(ranks)]
-        places = self.identities.precedence
-        return Senses(
-            senses, usual, b"".join([packed_traits(one, places[one.concept.kb], one in usual) for one in senses])
-        )
+        ranks = [
+            (self._standing[one.concept.kb], KIND_RANKS[one.kind]) if _may_be_usual(one) else None for one in senses
+        ]
+        best, places = min(filter(None, ranks), default=()), self.identities.precedence
+        is_usual = [rank == best for rank in ranks]
+        traits = map(packed_traits, senses, [places[one.concept.kb] for one in senses], is_usual)
+        return Senses(senses, list(compress(senses, is_usual)), b"".join(traits))

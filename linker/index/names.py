@@ -32,6 +32,8 @@ Bag = tuple[str, ...]
 _PAGE = 50_000
 _HITS_PER_SEARCH = 8
 _CACHED_BAGS = 15_000
+_MOST_SENSES = 16
+"""Of one name. A few have hundreds, among which no context could choose. One's own terms are all read."""
 
 
 def bag_of(keys: Sequence[str]) -> Bag:
@@ -101,7 +103,8 @@ class NameIndex:
 
     def senses(self, keys: Sequence[str]) -> list[tuple[str, Sense]]:
         """Each key with each concept that it names."""
-        rows = self._graph.run("link/exact_names", self.knowledge_base.load, keys=keys)[0]["senses"]
+        most = self.knowledge_base.concepts * _MOST_SENSES if self.knowledge_base.is_own else _MOST_SENSES
+        rows = self._graph.run("link/exact_names", self.knowledge_base.load, keys=keys, most=most)[0]["senses"]
         kb = self.knowledge_base.name
         return [
             (key, Sense(ConceptNode.from_row(kb, concept), text, kind, tuple(near) if near else (), bool(blocks)))

@@ -9,8 +9,8 @@ from kbgraph.cypher.graph import Graph
 from kbgraph.linker.index.concepts import ConceptNode
 from kbgraph.linker.index.identity import Identities, Key
 
-RelationTypes = Mapping[tuple[Key, Key], Collection[str]]
-"""The types of the relations between two concepts, in either direction, under both orders of the two."""
+RelationTypes = Mapping[Key, Mapping[Key, Collection[str]]]
+"""For each concept that has any, its related concepts and the types of their relations, in either direction."""
 
 
 class Relations:
@@ -26,14 +26,14 @@ class Relations:
         for concept in concepts:
             for same in (concept, *twins[concept.key]):
                 stands_for[same.kb][same.id].append(concept.key)
-        found: dict[tuple[Key, Key], set[str]] = defaultdict(set)
+        found: dict[Key, dict[Key, set[str]]] = defaultdict(dict)
         for kb, keys in stands_for.items():
             if kb in self._loads and len(keys) > 1:
                 rows = self._graph.run("link/relations_among", self._loads[kb], ids=list(keys))[0]["relations"]
                 for subject, type_, object_ in rows:
                     for one, other in ((a, b) for a in keys[subject] for b in keys[object_] if a != b):
-                        found[one, other].add(type_)
-                        found[other, one].add(type_)
+                        found[one].setdefault(other, set()).add(type_)
+                        found[other].setdefault(one, set()).add(type_)
         return dict(found)
 
     @cached_property

@@ -106,9 +106,10 @@ class CandidateTable:
         return self.features[name] if name in self.features else np.zeros(len(self))
 
 
-def _senses_of(keys: Sequence[str], lexicon: Lexicon) -> tuple[list[Sense], NDArray[Any], Ints, Ints]:
+def _senses_of(proposed: Sequence[Proposals], lexicon: Lexicon) -> tuple[list[Sense], NDArray[Any], Ints, Ints]:
     """The senses of the distinct keys, their traits, and the first and stop place of each key's senses among them."""
-    found = lexicon.senses(keys)
+    keys = [key for one in proposed for key in one.keys]
+    found = lexicon.senses(keys, only_usual=set(keys).difference(*(one.keys for one in proposed if one.as_written)))
     numbers = dict(zip(found, count()))
     key = np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys))
     listed = [one.all for one in found.values()]
@@ -127,7 +128,7 @@ def _concept_numbers(senses: Sequence[Sense]) -> Ints:
 def candidate_table(batch: TextBatch, lexicon: Lexicon, sources: Iterable[Source]) -> CandidateTable:
     """The names of all the sources' proposals are looked up together, in one round trip for each knowledge base."""
     proposed = [_NOTHING, *(proposals for source in sources for proposals in source(batch, lexicon))]
-    senses, traits, low, high = _senses_of([key for one in proposed for key in one.keys], lexicon)
+    senses, traits, low, high = _senses_of(proposed, lexicon)
     # A candidate is a proposal with one of its key's senses. Those of one span and concept become one row.
     sense, proposal = expand_ranges(low, high)
     bounds = prefix_sums(np.array([len(one.keys) for one in proposed]))

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, groupby
 
 from kbgraph.linker.index.concepts import ConceptNode
+from kbgraph.linker.index.identity import Key
 from kbgraph.linker.index.relations import Relations, RelationTypes
 from kbgraph.linker.mentions.table import CandidateTable
 from kbgraph.linker.ranking.ranker import SEMANTIC_TYPES, Ranker
@@ -57,43 +59,58 @@ class _Window:
     def concepts(self) -> list[ConceptNode]:
         return [*self.settled.values(), *self.concept.values()]
 
+    def _by_key(self, rows: Sequence[int]) -> dict[Key, ConceptNode]:
+        return {(concept := self.concept[row]).key: concept for row in rows}
+
     def choose(self, related: RelationTypes, relations: Relations, ranker: Ranker) -> dict[int, list[Support]]:
         """The chosen rows of the open regions, each with what supports it."""
+        # Most candidates are related to nothing, and need no more thought.
+        neighbours = {
+            row: related[concept.key]
+            for row, concept in self.concept.items()
+            if self.is_ambiguous[row] and concept.key in related
+        }
 
         def weight(one: ConceptNode, other: ConceptNode) -> float:
-            kinds = related.get((one.key, other.key), ())
             # A film beside its director is no disease. No labelled text has such pairs to learn a weight from.
-            if kinds and one.type is None and other.type is None:
+            if one.type is None and other.type is None:
                 return MARGIN / POINTS
-            return max(map(ranker.relation_weight, kinds), default=0.0)
+            return max(map(ranker.relation_weight, related[one.key][other.key]))
 
-        def bonus(rows: Sequence[int], others: Collection[ConceptNode]) -> int:
+        def bonus(rows: Sequence[int], others: Mapping[Key, ConceptNode]) -> int:
             """A second relation mostly says the same again, so the strongest counts."""
-            weights = [weight(self.concept[row], other) for row in rows if self.is_ambiguous[row] for other in others]
-            return min(round(POINTS * max(weights, default=0)), MARGIN)
+            pairs = ((row, key) for row in rows if row in neighbours for key in neighbours[row].keys() & others.keys())
+            return min(
+                round(POINTS * max([0, *(weight(self.concept[row], others[key]) for row, key in pairs)])), MARGIN
+            )
 
-        def by_type(rows: Sequence[int]) -> float:
-            types = self.concept[rows[0]].semantic_types
+        @cache
+        def by_type(types: tuple[str, ...]) -> float:
             counts = [relations.between_types(types, other.semantic_types) for other in self.settled.values()]
             return POINTS * ranker.relation_weight(SEMANTIC_TYPES) * sum(counts) / max(len(counts), 1)
 
         points = []
         for region in self.open:
             # Nearly any two types are related somehow, so types only say which concept fits, not whether any does.
-            fits = {rows: by_type(rows) for _, rows in region.options if rows} if _has_rivals(region) else {}
+            rivals = [rows for _, rows in region.options if rows] if _has_rivals(region) else []
+            fits = {rows: by_type(self.concept[rows[0]].semantic_types) for rows in rivals}
             best = max(fits.values(), default=0)
             points.append(
-                [
-                    gain + bonus(rows, self.settled.values()) + round(fits.get(rows, best) - best)
-                    for gain, rows in region.options
-                ]
+                [gain + bonus(rows, self.settled) + round(fits.get(rows, best) - best) for gain, rows in region.options]
             )
+        rows_of = [[row for _, rows in region.options for row in rows] for region in self.open]
+        held = list(map(self._by_key, rows_of))
         bonuses: dict[tuple[int, int], Table] = {}
         for (first, earlier), (second, later) in combinations(enumerate(self.open), 2):
-            others = [[self.concept[row] for row in rows] for _, rows in later.options]
-            table = [[bonus(rows, concepts) for concepts in others] for _, rows in earlier.options]
-            if min(map(min, table)) < max(map(max, table)):
-                bonuses[first, second] = table
+            if any(
+                not neighbours[row].keys().isdisjoint(held[second].keys())
+                for row in rows_of[first]
+                if row in neighbours
+            ):
+                others = [self._by_key(rows) for _, rows in later.options]
+                table = [[bonus(rows, concepts) for concepts in others] for _, rows in earlier.options]
+                if min(map(min, table)) < max(map(max, table)):
+                    bonuses[first, second] = table
         choices = zip(self.open, solve(points, bonuses), strict=True)
         chosen = {row: self.concept[row] for region, choice in choices for row in region.options[choice][1]}
         company = (self.settled | {concept.key: concept for concept in chosen.values()}).values()
@@ -101,12 +118,12 @@ class _Window:
             row: [
                 Support(
                     other,
-                    tuple(sorted(related[concept.key, other.key])),
+                    tuple(sorted(neighbours[row][other.key])),
                     relations.between_types(concept.semantic_types, other.semantic_types),
                     weight(concept, other),
                 )
                 for other in company
-                if self.is_ambiguous[row] and (concept.key, other.key) in related
+                if other.key in neighbours.get(row, ())
             ]
             for row, concept in chosen.items()
         }

@@ -119,14 +119,22 @@ def _of_sentence(table: CandidateTable, batch: TextBatch, types: Column) -> Feat
     }
 
 
+def _distinct(rows: Ints, column: Ints) -> tuple[Ints, Ints]:
+    """One of the rows for each value that they have in the column, and the place of each row's value among those."""
+    groups = group_ids(column[rows])
+    chosen = np.empty(groups.max() + 1, np.intp)
+    chosen[groups] = rows
+    return chosen, groups
+
+
 def _subject_cosines(table: CandidateTable, batch: TextBatch, asked: Column) -> Floats:
     """How close each asked row's concept is to the words around it, going by its name. This needs no examples."""
     rows, found = np.flatnonzero(asked), np.zeros(len(table))
     if len(rows):
-        names = batch.context.model.vectors.phrase_contexts(
-            [_name_key(table.senses[row].concept.name) for row in rows.tolist()]
-        )
-        found[rows] = 1 + cosines(surroundings(batch, table.first[rows], table.stop[rows]), names)
+        (concepts, concept), (spans, span) = (_distinct(rows, column) for column in (table.concept, table.span))
+        keys = [_name_key(sense.concept.name) for sense in table.senses[concepts]]
+        names = batch.context.model.vectors.phrase_contexts(keys)
+        found[rows] = 1 + cosines(surroundings(batch, table.first[spans], table.stop[spans])[span], names[concept])
     return found
 
 

@@ -168,7 +168,8 @@ def rank(
     rivals = table.span * len(precedence) + kb
     priors = shares(sigmoid(log_odds) * medical, rivals)
     viable[viable] = _is_best_span(batch, table, np.flatnonzero(viable), log_odds, table.is_ambiguous & (priors <= 0.5))
-    viable &= medical | (np.bincount(table.span, viable & medical)[table.span] > 0)
+    # A film or a town is an option only against a medical sense of its own knowledge base.
+    viable &= medical | (np.bincount(rivals, viable & medical)[rivals] > 0)
     texts = batch.words.by_text.ids[table.first]
     regions = [
         region

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -47,35 +49,40 @@ class _Row(NamedTuple):
     is_name: bool
 
 
+_SPAN = attrgetter("stop", "first")
+
+
 def _schedule(rows: Sequence[_Row]) -> list[Option]:
     """Weighted interval scheduling, which keeps the runners-up too."""
     up_to: list[tuple[int, list[Option]]] = [(0, [(0, ())])]
-    for stop, first, row, gain, _ in sorted(rows):
+    for (stop, first), rivals in groupby(sorted(rows), _SPAN):
         before = next(options for end, options in reversed(up_to) if end <= first)
-        up_to.append((stop, _best([*up_to[-1][1], *((points + gain, (*own, row)) for points, own in before)])))
+        longer = [(points + row.gain, (*own, row.number)) for row in rivals for points, own in before]
+        up_to.append((stop, _best(up_to[-1][1] + longer)))
     return up_to[-1][1]
 
 
-def _with_parts(row: _Row, names: Sequence[_Row], table: CandidateTable) -> _Row:
+def _with_parts(row: _Row, parts: Option, table: CandidateTable) -> _Row:
     """A likely span also gains what the names inside it would, or "vomiting" and "blood" would beat "vomiting blood".
 
     A description does not take over a drug, and has to be surer for each disorder or procedure that it takes over.
     """
-    parts = [one for one in names if row.first <= one.first and one.stop <= row.stop and one[:2] != row[:2]]
-    if row.gain <= 0 or not parts:
-        return row
-    gain, best = _schedule(parts)[0]
-    types = [] if row.is_name else [table.senses[part].concept.type for part in best]
+    gain, names = parts
+    types = [] if row.is_name else [table.senses[name].concept.type for name in names]
     taken = sum(type_ in ("disorder", "procedure") for type_ in types)
-    return row if "drug" in types else row._replace(gain=row.gain + gain - _TAKEOVER * taken**2)
+    return row if row.gain <= 0 or "drug" in types else row._replace(gain=row.gain + gain - _TAKEOVER * taken**2)
 
 
 def _options(rows: Sequence[_Row], table: CandidateTable) -> list[Option]:
     names: dict[int, list[_Row]] = defaultdict(list)
-    weighed = []
-    for row in sorted(rows, key=lambda row: row.stop - row.first):
-        weighed.append(_with_parts(row, [one for word in range(row.first, row.stop) for one in names[word]], table))
-        names[row.first] += weighed[-1:] if row.is_name else []
+    weighed: list[_Row] = []
+    for (stop, first), group in groupby(sorted(rows, key=lambda row: (row.stop - row.first, row.first)), _SPAN):
+        rivals = list(group)
+        if inside := [one for word in range(first, stop) for one in names[word] if one.stop <= stop]:
+            parts = _schedule(inside)[0]
+            rivals = [_with_parts(row, parts, table) for row in rivals]
+        weighed += rivals
+        names[first] += [row for row in rivals if row.is_name]
     distinct: dict[frozenset[str], Option] = {}
     for option in _schedule(weighed):
         distinct.setdefault(frozenset(table.senses[row].concept.id for row in option[1]), option)

@@ -21,8 +21,8 @@ from kbgraph.loader.store.writer import concept_rows
 FEWEST_CONCEPTS = 20_000
 """A smaller knowledge base is written whole within seconds."""
 
-# A revision is one transaction, which must fit in a modest server's heap.
-_MOST_RECORDS = 50_000
+# A revision is one transaction, which must fit in the server's heap. That of a user's own server may be small.
+_MOST_RECORDS, _MOST_ON_OWN_SERVER = 200_000, 50_000
 
 _FINGERPRINTS = "SELECT id, fingerprint FROM concepts JOIN fingerprints USING (n) ORDER BY n"
 _CHANGES = """
@@ -64,7 +64,9 @@ def revision_steps(
         return None
     view_parquet(tables, "held_fingerprints", [path])
     tables.execute(_CHANGES)
-    if count(tables, _RECORDS) + count(tables, "gone") > _MOST_RECORDS:
+    if count(tables, _RECORDS) + count(tables, "gone") > (
+        _MOST_RECORDS if graph.password_file else _MOST_ON_OWN_SERVER
+    ):
         return None
     changed, gone = (_column(tables, f"SELECT id FROM {table}") for table in ("changed", "gone"))
     held = graph.run("revise/held_concepts", load, ids=changed + gone)

@@ -1,6 +1,12 @@
-// The concepts that each key names. One collected row is about twice as quick as a row for each.
+// The concepts that each key names: at most $most, the medical and most trusted first. One collected row is quickest.
 UNWIND $keys AS key
-MATCH (:Name_LOAD {key: key})-[names:NAMES]->(concept)
+MATCH (name:Name_LOAD {key: key})
+CALL (name) {
+  MATCH (name)-[names:NAMES]->(concept)
+  WITH names, concept, CASE WHEN COUNT { (name)-->() } > $most THEN
+    [concept.type IS NULL, names.kind = 'related', names.kind = 'synonym', concept.id, names.text] END AS place
+  RETURN names, concept ORDER BY place LIMIT $most
+}
 RETURN collect([key, names.text, names.kind, names.near, names.blocks,
                 concept.id, concept.name, concept.type, concept.url,
                 concept.semantic_types, concept.xrefs, concept.ingredients, concept.broader]) AS senses
