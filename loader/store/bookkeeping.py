@@ -216,8 +216,7 @@ def sweep(turn: Turn, reporter: Reporter, *, in_background: bool = False) -> Non
         if successor:
             # A document may have been saved between the first joining and the switch.
             join_documents(graph, successor, name)
-        for query in ("drop_text_index", "drop_key_index", "drop_id_index"):
-            graph.run(f"load/{query}", load)
+        commit(graph, *((f"load/drop_{index}_index", load, {}) for index in ("text", "key", "id")))
         if in_background and is_watched and graph.run("load/count_concepts", load)[0]["concepts"] > _LARGE:
             commit(graph, ("load/retire", None, {"id": load, "retired": True}))
             reporter.say(f"The unused data of {name} is being deleted in the background.")

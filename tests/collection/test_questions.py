@@ -12,6 +12,7 @@ from kbgraph.collection.counting import Relation, lift_with_interval
 from kbgraph.collection.months import date_width, months_of
 from kbgraph.loader import records
 from kbgraph.loader.loading import load_records
+from kbgraph.loader.starter import RECIPE
 
 POSTS = [
     post(1, "[*Gestational diabetes], and [diabetes] since", ("prognosis",), date="2026-01-05", board="a"),
@@ -189,3 +190,28 @@ def test_a_concept_of_two_knowledge_bases_has_one_row_and_the_kinds_of_both(kb):
         assert rows == [(id_of("diabetes"), 2), ("OWN:2", 1)]
     finally:
         kb.unload("own")
+
+
+def test_umls_places_only_what_the_starter_lacks_and_by_two_steps_at_most(kb):
+    """Its hierarchies, mixed, have cycles: here each concept is a kind of every other."""
+    names, ids = ["asthma", "zorbitis", "quenchitis", "blarnitis"], [f"UMLS:C{number}" for number in range(4)]
+    umls = [records.Concept(id_, "disorder") for id_ in ids] + list(map(records.Name, ids, names))
+    umls += [records.Relation(ids[place], "IS_A", ids[place - 1]) for place in range(4)]
+    starter = [records.Concept("MESH:D1", "disorder", (), ids[:1]), records.Name("MESH:D1", "asthma")]
+    load_records(kb.graph, "cyclic", umls, version="1", licence="CC0")
+    load_records(kb.graph, "starter", starter, version="1", licence="CC0", recipe=RECIPE)
+
+    def found(id_, *kbs):
+        return sorted(text.id for text in kb.find(id_, kbs=kbs, collection="more"))
+
+    try:
+        kbs = "starter", "cyclic"
+        kb.save(kb.link_many([(name, f"I have {name}") for name in names], kbs=kbs), collection="more")
+        assert found("MESH:D1", *kbs) == ["asthma", "quenchitis", "zorbitis"]
+        assert found(ids[3], *kbs) == ["blarnitis", "zorbitis"]
+        assert found(ids[3], "cyclic") == ["asthma", "blarnitis", "zorbitis"]
+        counts = {row.concept_id: row.texts for row in kb.count(collection="more", kbs=kbs)}
+        assert counts == {"MESH:D1": 3, ids[1]: 3, ids[2]: 2, ids[3]: 2}
+    finally:
+        kb.unload("cyclic")
+        kb.unload("starter")

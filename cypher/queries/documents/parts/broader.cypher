@@ -1,15 +1,20 @@
 // Each `broad` concept that stands for `concept`. This is the reverse of narrower.cypher.
 CALL (concept) {
-  MATCH (concept)-[:IS_A|HAS_ACTION|HAS_INGREDIENT*0..]->(broad) RETURN DISTINCT broad
-  UNION
-  WITH concept WHERE $several_kbs
-  CALL (concept) { MATCH (concept)-[:IS_A|HAS_ACTION|HAS_INGREDIENT*0..]->(first) RETURN DISTINCT first }
-  MATCH (first)-[:SAME_AS]-(same:Concept_LOADS) WITH DISTINCT same
-  MATCH (same)-[:IS_A|HAS_ACTION|HAS_INGREDIENT*0..]->(second) WITH DISTINCT second
-  CALL (second) {
-    RETURN second AS broad UNION
-    MATCH (second)-[:SAME_AS]-(same:Concept_LOADS) WITH DISTINCT same
-    MATCH (same)-[:IS_A|HAS_ACTION|HAS_INGREDIENT*0..]->(broad) RETURN DISTINCT broad
+  WITH concept AS start
+  // include documents/parts/upward
+  WITH collect(reached) AS own
+  CALL (own) {
+    UNWIND CASE WHEN $several_kbs THEN own ELSE [] END AS first
+    MATCH (first)-[:SAME_AS]-(start:Concept_LOADS) WITH DISTINCT start
+    // include documents/parts/upward
+    RETURN collect(DISTINCT reached) AS across
   }
-  RETURN broad
+  CALL (across) {
+    UNWIND across AS second
+    MATCH (second)-[:SAME_AS]-(start:Concept_LOADS) WITH DISTINCT start
+    // include documents/parts/upward
+    RETURN collect(reached) AS further
+  }
+  UNWIND own + across + further AS broad
+  RETURN DISTINCT broad
 }

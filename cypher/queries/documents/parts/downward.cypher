@@ -1,0 +1,10 @@
+// Each concept `reached` from `start` within its knowledge base. This is the reverse of upward.cypher.
+CALL (start) {
+  WITH start WHERE NOT start.id STARTS WITH 'UMLS:'
+  MATCH (start)<-[:IS_A|HAS_ACTION|HAS_INGREDIENT*0..]-(reached) RETURN DISTINCT reached
+  UNION ALL
+  WITH start WHERE start.id STARTS WITH 'UMLS:'
+  MATCH (start)<-[:IS_A|HAS_ACTION|HAS_INGREDIENT*0..2]-(reached)
+  WITH DISTINCT start, reached WHERE reached = start OR NOT EXISTS { (reached)-[:SAME_AS]-(:Concept_LOADS {kb: 'starter'}) }
+  RETURN reached
+}
