@@ -9,7 +9,7 @@ import numpy as np
 from kbgraph.common.vocabulary import QUESTION_TYPES
 from kbgraph.linker.learning.arrays import Column, Floats
 from kbgraph.linker.learning.model_file import read_model, write_model
-from kbgraph.linker.learning.weights import Weights, cross_features
+from kbgraph.linker.learning.weights import Weights, cross_features, select
 from kbgraph.linker.text.analysis import Analysis
 
 SHIPPED_ASKS = Path(__file__).parents[1] / "models" / "asks.npz"
@@ -51,7 +51,7 @@ class AsksModel:
             return types
         starts = tokens.sentence_bounds[:-1]
         lengths = tokens.sentence_bounds[1:] - starts
-        sums = np.add.reduceat(self.weights.total(self.weights.buckets_of(token_features(analysis))), starts)
+        sums = np.add.reduceat(self.weights.scores(select(token_features(analysis), self.weights.features)), starts)
         alone = self._margins(sums, lengths)
         asking = alone[:, 0] > REQUEST_THRESHOLD
         weight, firsts = np.where(asking, 1, BACKGROUND_WEIGHT), tokens.by_text.opens[starts].nonzero()[0]

@@ -13,7 +13,7 @@ from kbgraph.classifier.topics.layout import edited_questions, lay_out
 from kbgraph.classifier.topics.span_features import topic_span_features
 from kbgraph.common.errors import ModelError
 from kbgraph.linker.learning.arrays import Bools, Floats
-from kbgraph.linker.learning.crf import Crf
+from kbgraph.linker.learning.crf import Crf, only_at
 from kbgraph.linker.learning.model_file import Arrays, read_model, write_model
 from kbgraph.linker.learning.weights import Weights, select
 
@@ -80,7 +80,8 @@ class TopicModel:
             features = topic_span_features(evidence, layout)
             chances = first.crf.posterior(tokens, features).spans()
             if second and second.crf:
-                chances = second.crf.posterior(tokens, features).spans().where(is_edited, chances)
+                rows = is_edited.nonzero()[0]
+                chances.replace_at(rows, second.crf.posterior(*only_at(rows, tokens, features)).spans())
         candidates = propose(evidence, layout, chances)
         contributions = first.svm.contributions(candidates)
         scores = first.svm.probabilities(contributions)

@@ -112,6 +112,8 @@ def configuration(bolt_port: int, http_port: int, log_was_erased: bool = False) 
         "server.directories.import": "import",  # Else LOAD CSV reads any file that the user can.
         "db.logs.query.enabled": "OFF",
         "internal.dbms.dump_diagnostics": "false",
+        # Otherwise a query is planned again for each order of magnitude in the size of a list that it is given.
+        "internal.cypher.use_parameter_size": "false",
         # The commit log holds all that was written, deleted documents too, so keep only what recovery needs.
         "db.tx_log.rotation.size": "32m",
         "db.tx_log.preallocate": "false",

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from kbgraph.linker.learning.arrays import Bools, Column, Floats, Ints
+from kbgraph.linker.learning.arrays import Column, Floats, Ints
 from kbgraph.linker.learning.model_file import Arrays
 from kbgraph.linker.learning.segments import Segments
 from kbgraph.linker.learning.weights import Buckets, Weights, buckets, select
@@ -15,7 +15,6 @@ from kbgraph.linker.learning.weights import Buckets, Weights, buckets, select
 OUTSIDE, BEGIN, INSIDE = range(3)
 """The labels of a CRF that marks spans."""
 
-_BLOCK = 2_048  # tokens, whose features and weights stay within the processor's cache
 _RESCALE_EVERY = 6
 _LARGEST_SCORE = 35
 
@@ -47,6 +46,22 @@ class Features:
         """All the columns. The name of a word's feature ends in its offset, as in `key@-1`."""
         of_words = {f"{name}@{at}": one for at, columns in self.by_word.items() for name, one in columns.items()}
         return {**self.by_token, **of_words}
+
+
+@dataclass(frozen=True, slots=True)
+class _SomeSentences:
+    by_sentence: Segments
+    neighbours: Mapping[int, Ints]
+
+    def __len__(self) -> int:
+        return len(self.by_sentence.ids)
+
+
+def only_at(rows: Ints, tokens: TokenSequences, features: Features) -> tuple[TokenSequences, Features]:
+    """The tokens at these sorted rows, which must be whole sentences, and their features."""
+    neighbours = {offset: words[rows] for offset, words in tokens.neighbours.items()}
+    by_token = {name: column[rows] for name, column in features.by_token.items()}
+    return _SomeSentences(tokens.by_sentence.subset(rows), neighbours), Features(features.by_word, by_token)
 
 
 def grouped_columns(features: Features, names: Sequence[str]) -> dict[int | None, list[Column]]:
@@ -105,11 +120,10 @@ class SpanProbabilities:
     on_from_later: Floats
     inside: Floats
 
-    def where(self, kept: Bools, others: "SpanProbabilities") -> "SpanProbabilities":
-        """These at the `kept` tokens, which must be whole sentences, and the others elsewhere."""
-        return SpanProbabilities(
-            *(np.where(kept, getattr(self, one.name), getattr(others, one.name)) for one in fields(self))
-        )
+    def replace_at(self, rows: Ints, others: "SpanProbabilities") -> None:
+        """`others` has a row for each of these tokens, which must be whole sentences."""
+        for one in fields(self):
+            getattr(self, one.name)[rows] = getattr(others, one.name)
 
     def likely(self, threshold: float) -> tuple[Ints, Ints, Floats]:
         """The first token, stop token and probability of every span that has at least this probability."""
@@ -132,11 +146,8 @@ class Crf:
     transitions: Floats
 
     def posterior(self, tokens: TokenSequences, features: Features) -> Posterior:
-        scores = np.empty((len(tokens), len(self.transitions)), np.float32)
         groups = grouped_columns(features, self.weights.features)
-        for low in range(0, len(tokens), _BLOCK):
-            block = slice(low, low + _BLOCK)
-            scores[block] = self.weights.total(buckets([column[block] for column in groups[None]]))
+        scores = self.weights.scores(groups[None])
         for offset, columns in groups.items():
             if offset is not None:
                 scores += self.weights.total(word_buckets(columns, offset)).take(tokens.neighbours[offset], axis=0)

@@ -15,6 +15,7 @@ _BITS = 21
 _ONE = np.uint64(1)
 _FOLD, _DROPPED = np.uint64(29), np.uint64(64 - _BITS)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_BLOCK = 2_048  # items, whose features and weights stay within the processor's cache
 
 Buckets = NDArray[np.intp]
 
@@ -83,6 +84,14 @@ class Weights:
         """Items by labels."""
         # Along its slowest axis NumPy adds in order, so an item's score is the same in any batch.
         return np.add.reduce(self._padded(features), axis=0)[:, : self._labels]
+
+    def scores(self, columns: Sequence[Column]) -> NDArray[np.float32]:
+        """`total`, of the features' values."""
+        scores = np.empty((len(columns[0]), self._labels), np.float32)
+        for low in range(0, len(scores), _BLOCK):
+            block = slice(low, low + _BLOCK)
+            scores[block] = self.total(buckets([column[block] for column in columns]))
+        return scores
 
     def to_arrays(self, prefix: str) -> Arrays:
         arrays = {"features": np.array(self.features), "places": self._places, "rows": self._rows[1:, : self._labels]}
