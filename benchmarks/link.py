@@ -23,7 +23,7 @@ from pathlib import Path
 
 import psutil
 from link_chart import draw_chart
-from link_data import enlarged_records, recombined, write_texts, write_vocabulary
+from link_data import recombined, write_texts, write_vocabulary
 
 import kbgraph
 from kbgraph.classifier.corpora import read_corpus
@@ -33,7 +33,6 @@ from kbgraph.classifier.evaluation.links import BestLink, best_links
 from kbgraph.classifier.evaluation.mentions import shares_right
 from kbgraph.cypher.server.local import LocalServer
 from kbgraph.linker.index.concepts import ConceptNode
-from kbgraph.loader.loading import load_records
 
 SYSTEMS = ("kbgraph", "medcat", "mmlite", "mmlite-untagged")
 KBGRAPH = Path(sysconfig.get_path("scripts"), "kbgraph")
@@ -60,9 +59,8 @@ class Bench:
         python = sys.executable if system == "kbgraph" else environment / "bin" / "python"
         return python, Path(__file__).with_name("contender.py"), system, work, self.folder, path
 
-    def run(self, system, work, path, kbs="starter"):
-        environment = os.environ | {"BENCHMARK_KBS": kbs}
-        done = subprocess.run(self.command(system, work, path), check=True, capture_output=True, env=environment)
+    def run(self, system, work, path):
+        done = subprocess.run(self.command(system, work, path), check=True, capture_output=True)
         return json.loads(done.stdout.splitlines()[-1])
 
     def medians(self, contenders):
@@ -185,28 +183,6 @@ class Bench:
         node = ConceptNode(concept.id, "starter", "", concept.type, xrefs=concept.xrefs, broader=concept.broader)
         return BestLink(start, end, node, 1.0, False, False)
 
-    def beside_starter(self, load, kbs):
-        """`link_many` with other knowledge bases, and with the starter alone on the same server."""
-        with kbgraph.connect() as kb:
-            load(kb)
-            kb.link(QUESTION)
-            choices = "starter", kbs
-            figures = self.medians(
-                {one: lambda one=one: self.run("kbgraph", "throughput", self.questions, one) for one in choices}
-            )
-            kb.unload(kbs.split(",")[-1])
-        return figures
-
-    def larger(self):
-        """A knowledge base with ten times the starter's names."""
-        return self.beside_starter(
-            lambda kb: load_records(kb.graph, "tenfold", enlarged_records(10), version="1", licence=""), "tenfold"
-        )
-
-    def dbpedia(self):
-        folders = [self.options.corpora.parent / "kb" / name for name in ("dbpedia-medical", "dbpedia-general")]
-        return self.beside_starter(lambda kb: kb.load(*folders), "starter,dbpedia")
-
 
 PARTS = (
     "cold_link_many",
@@ -217,8 +193,6 @@ PARTS = (
     "long_texts",
     "accuracy",
     "memory",
-    "dbpedia",
-    "larger",
 )
 
 

@@ -55,20 +55,3 @@ def recombined(texts, count):
         cut = chance.randrange(len(words[at]) + 1)
         words[at] = words[at][:cut] + chance.choice("abcdefghijklmnopqrstuvwxyz") + words[at][cut:]
         yield " ".join(words)
-
-
-def enlarged_records(times):
-    """The starter and `times - 1` altered copies, whose names each have one word changed into a new one."""
-    records = list(starter_records())
-    yield from records
-    chance = random.Random(0)
-    for copy in range(1, times):
-        for record in records:
-            if isinstance(record, Concept):
-                yield Concept(f"{record.id}-{copy}", record.type, record.semantic_types)
-            elif isinstance(record, Name):
-                words = record.text.split(" ")
-                words[chance.randrange(len(words))] += ("al", "ex", "ine", "oid", "ase", "ium", "ol", "an", "ite")[
-                    copy % 9
-                ]
-                yield Name(f"{record.concept}-{copy}", " ".join(words), record.kind)

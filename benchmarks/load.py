@@ -3,11 +3,14 @@
 python benchmarks/load.py dbpedia FOLDER             # gzipped N-Triples, beside rdflib-neo4j
 python benchmarks/load.py dbpedia FOLDER --times 10  # ten renamed copies of them
 python benchmarks/load.py umls [ZIP]                 # a generated full release, or your own, beside the starter
+
+With --corpora, linking is then timed with the knowledge base and with the starter alone.
 """
 
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import sysconfig
@@ -18,13 +21,17 @@ from contextlib import closing, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
+from link_data import write_texts
 from load_data import multiply_dbpedia, sample_dbpedia, write_warm_up
 from load_umls import generate_umls
 
+from kbgraph.classifier.corpora import read_corpus
 from kbgraph.cypher.connection import open_graph
 from kbgraph.cypher.graph import Graph
 from kbgraph.cypher.server.local import LocalServer
 from kbgraph.loader.loading import load
+
+_WARM_UPS, _ROUNDS = 3, 5
 
 
 @contextmanager
@@ -118,14 +125,37 @@ def time_peer(files: Path, home: Path, warm_up: Path, share: int) -> dict[str, f
     return {"statements": statements, "per_second": round(statements / figures["seconds"])} | figures
 
 
-def compare_on_dbpedia(files: Path, home: Path, work: Path, peer_share: int) -> None:
-    # A JVM that has just started spends a minute's load compiling. Longer loads need no such help.
+def time_linking(home: Path, kb: str, corpora: Path, work: Path) -> None:
+    """`link_many` on MeQSum. Each turn is a fresh process, and the first turns only warm the server up."""
+    questions = write_texts(work / "questions.jsonl", [one.text for one in read_corpus(corpora / "meqsum").examples])
+    command = [sys.executable, Path(__file__).with_name("contender.py"), "kbgraph", "throughput", work, questions]
+    environment = os.environ | {"KBGRAPH_HOME": str(home), "BENCHMARK_SERVER": str(server_process(home).pid)}
+
+    def turn(kbs: str) -> dict[str, float]:
+        done = subprocess.run(command, check=True, capture_output=True, env=environment | {"BENCHMARK_KBS": kbs})
+        return json.loads(done.stdout.splitlines()[-1])
+
+    time_command(home, "link", "--kb", "starter", "--text", "Is athsma inherited?")
+    show("the first link, which indexes the names", time_command(home, "link", "--text", "Is asthma inherited?")[0])
+    choices = "starter", f"starter,{kb}"
+    rounds = [list(map(turn, choices)) for _ in range(_WARM_UPS + _ROUNDS)][_WARM_UPS:]
+    for kbs, turns in zip(choices, zip(*rounds, strict=True), strict=True):
+        show(kbs, {figure: round(statistics.median(one[figure] for one in turns), 2) for figure in turns[0]})
+    print(f"{statistics.median(both['rate'] / alone['rate'] for alone, both in rounds):.0%} of the starter's speed")
+
+
+def compare_on_dbpedia(files: Path, home: Path, work: Path, arguments: argparse.Namespace) -> None:
+    # A JVM that has just started spends much of a minute's load compiling. Longer loads need no such help.
     write_warm_up(files, warm_up := work / "warm-up.nt")
     with fresh_server(home) as graph:
         load(graph, [warm_up], name="warm-up")
         ours = show("kbgraph", time_load(home, files))
+        for path in arguments.add:
+            show(f"adding {path.name}", time_command(home, "load", path)[0])
+        if arguments.corpora:
+            time_linking(home, "dbpedia", arguments.corpora, work)
         show("unload", time_command(home, "unload", "dbpedia")[0])
-    peer = show("rdflib-neo4j", time_peer(files, work / "peer", warm_up, peer_share))
+    peer = show("rdflib-neo4j", time_peer(files, work / "peer", warm_up, arguments.peer_share))
     print(f"kbgraph is {ours['per_second'] / peer['per_second']:.1f} times as fast")
 
 
@@ -135,6 +165,8 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="?", help="the folder of DBpedia's .nt.gz files, or a UMLS release")
     parser.add_argument("--times", type=int, default=1, help="load this many copies, and leave out the peer")
     parser.add_argument("--peer-share", type=int, default=1, metavar="N", help="give the peer one subject in N")
+    parser.add_argument("--add", type=Path, nargs="+", default=[], help="then add these to DBpedia, one at a time")
+    parser.add_argument("--corpora", type=Path, help="the folder that holds meqsum/")
     parser.add_argument("--scale", type=float, default=1, help="generate this share of a full UMLS")
     parser.add_argument("--home", type=Path, help="a new folder, in which the graph is kept afterwards")
     arguments = parser.parse_args()
@@ -153,12 +185,14 @@ def main() -> None:
             with fresh_server(home):
                 show("starter", time_load(home, "starter"))
                 show("umls", time_load(home, files))
+                if arguments.corpora:
+                    time_linking(home, "umls", arguments.corpora, work)
         elif arguments.times > 1:
             multiply_dbpedia(files, files := work / "files", arguments.times)
             with fresh_server(home):
                 show("kbgraph", time_load(home, files))
         else:
-            compare_on_dbpedia(files, home, work, arguments.peer_share)
+            compare_on_dbpedia(files, home, work, arguments)
 
 
 if __name__ == "__main__":
