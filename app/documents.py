@@ -10,7 +10,7 @@ from kbgraph.classifier.terms.model import TermSpans
 from kbgraph.classifier.topics.model import Topics
 from kbgraph.clues import Clues
 from kbgraph.common.vocabulary import ENTITY_TYPES
-from kbgraph.explanation import explain_link, topic_features
+from kbgraph.explanation import explain_links, topic_features
 from kbgraph.linker.learning.arrays import appended
 from kbgraph.linker.pipeline import Linked
 from kbgraph.linker.text.tokens import Tokens
@@ -28,6 +28,7 @@ def _concepts(linked: Linked, clues: Clues | None) -> list[tuple[LinkedConcept, 
     links = [link for links in linked.entities.links for link in links]
     starts = tokens.start[[link.first for link in links]].tolist()
     ends = tokens.end[[link.stop - 1 for link in links]].tolist()
+    reasons = [None] * len(links) if clues is None else explain_links(links, linked.ranking, clues)
     concepts = (
         LinkedConcept(
             (concept := link.sense.concept).id,
@@ -38,12 +39,12 @@ def _concepts(linked: Linked, clues: Clues | None) -> list[tuple[LinkedConcept, 
             end,
             concept.semantic_types,
             concept.xrefs,
-            explain_link(link, linked.ranking, clues) if clues is not None else None,
+            reason,
             concept.url,
             concept.ingredients,
             concept.broader,
         )
-        for link, start, end in zip(links, starts, ends, strict=True)
+        for link, start, end, reason in zip(links, starts, ends, reasons, strict=True)
     )
     return [tuple([next(concepts) for _ in links]) for links in linked.entities.links]
 

@@ -1,6 +1,8 @@
 """The reasons behind a result, as data on it."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 
@@ -18,9 +20,14 @@ def _rival(link: Link, ranking: Ranking) -> Rival:
     return Rival(concept.id, concept.name, sense.name, sense.kind, link.score, float(ranking.priors[link.row]))
 
 
-def explain_link(link: Link, ranking: Ranking, clues: Clues) -> MatchExplanation:
+def explain_links(links: Sequence[Link], ranking: Ranking, clues: Clues) -> list[MatchExplanation]:
     """The losers are the other concepts that the table has for the same words."""
-    rivals = ranking.links(ranking.rows_on(link.first, link.stop))
+    rows = [ranking.rows_on(link.first, link.stop) for link in links]
+    rivals = iter(ranking.links(list(chain.from_iterable(rows))))
+    return [_explained(link, islice(rivals, len(own)), ranking, clues) for link, own in zip(links, rows, strict=True)]
+
+
+def _explained(link: Link, rivals: Iterable[Link], ranking: Ranking, clues: Clues) -> MatchExplanation:
     best = {link.concept.id: link}
     for rival in rivals:
         best.setdefault(rival.concept.id, rival)

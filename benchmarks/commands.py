@@ -14,6 +14,7 @@ import subprocess
 import sysconfig
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -58,9 +59,7 @@ def median_ms(call, inputs):
     return f"{1000 * statistics.median(times[1:]):,.0f}"
 
 
-def small(corpora, questions, texts, scratch):
-    """One question or term at a time, with the large input saved."""
-    measure("link", texts, "--save", "--collection", "benchmark", "--output", scratch / "saved.jsonl", "--overwrite")
+def one_at_a_time(questions):
     some = questions[: len(TERMS)]
     with kbgraph.connect() as kb, service("--saved") as (port, _), httpx.Client(trust_env=False, timeout=60) as client:
 
@@ -93,6 +92,14 @@ def small(corpora, questions, texts, scratch):
         similar = partial(measure, "similar", "--text"), kb.similar, post("similar", "text")
         times = [median_ms(call, questions[place:18:3]) for place, call in enumerate(similar)]
         print(f"| similar | {' | '.join(times)} |", flush=True)
+
+
+def small(corpora, questions, texts, scratch):
+    """With the large input saved."""
+    measure("link", texts, "--save", "--collection", "benchmark", "--output", scratch / "saved.jsonl", "--overwrite")
+    # A command's peak memory would include what this process had grown to.
+    with ProcessPoolExecutor(1) as apart:
+        apart.submit(one_at_a_time, questions).result()
     show_commands(
         {
             "status": ("status",),

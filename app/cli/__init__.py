@@ -31,7 +31,7 @@ _MODULES = {
     "similar": "similar",
     "saved": "saved",
     "forget": "saved",
-    "relink": "saved",
+    "relink": "relinking",
 }
 
 

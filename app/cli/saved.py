@@ -1,4 +1,4 @@
-"""The `saved`, `forget` and `relink` commands."""
+"""The `saved` and `forget` commands."""
 
 import sys
 from contextlib import closing
@@ -9,15 +9,9 @@ import typer
 
 from kbgraph.cli.console import REPORTER, say
 from kbgraph.cli.options import (
-    AnalyzerName,
-    AnalyzerOption,
     CollectionOption,
     FormatOption,
-    KbOption,
     ListingFormat,
-    MinScoreOption,
-    ModelOption,
-    TypesOption,
 )
 from kbgraph.common.characters import one_line
 from kbgraph.common.errors import InputError
@@ -25,11 +19,9 @@ from kbgraph.connecting import connect
 from kbgraph.outputs import json_line
 
 if TYPE_CHECKING:
-    from kbgraph.collection.relinking import RelinkReport
     from kbgraph.cypher.graph import Graph
 
 _CHARACTERS_SHOWN = 60
-_CHANGES_SHOWN = 30
 
 
 def saved(
@@ -100,44 +92,3 @@ def forget(
         print(f"Deleted {deleted:,} saved document{'' if deleted == 1 else 's'}.")
         if not kb.graph.password_file:
             say("kbgraph cannot reach your own server's files. Its store, logs and backups may still hold the text.")
-
-
-def relink(
-    collection: CollectionOption = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Store the new results without asking.")] = False,
-    kb: KbOption = None,
-    min_score: MinScoreOption = 0.0,
-    types: TypesOption = None,
-    model: ModelOption = None,
-    analyzer: AnalyzerOption = AnalyzerName.BUILTIN,
-    output_format: FormatOption = ListingFormat.TEXT,
-) -> None:
-    """Link the saved texts again, after a load, a correction or an upgrade. Shows first what would change.
-
-    \b
-    kbgraph relink
-    kbgraph relink --collection forum --yes
-    """
-    with connect(model=model, analyzer=analyzer, reporter=REPORTER) as connection:
-        report = connection.relink(collection=collection, apply=yes, kbs=kb, min_score=min_score, types=types)
-        _show_changes(report, output_format)
-        say(f"{report.changed:,} of {report.texts:,} saved texts {'changed' if yes else 'would change'}.")
-        if yes or not report.changed:
-            return
-        if sys.stdin.isatty() and typer.confirm("Store the new results?", err=True):
-            connection.relink(collection=collection, apply=True, kbs=kb, min_score=min_score, types=types)
-        else:
-            say("Nothing was stored. Add --yes to store the new results.")
-
-
-def _show_changes(report: "RelinkReport", output_format: ListingFormat) -> None:
-    from kbgraph.outputs import terminal
-
-    if output_format == ListingFormat.JSONL:
-        sys.stdout.buffer.writelines(json_line(asdict(change)) for change in report.changes)
-    elif shown := report.changes[:_CHANGES_SHOWN]:
-        rows = [(one.words, one.before or "-", one.after or "-", f"{one.texts:,}") for one in shown]
-        sys.stdout.write(terminal.table(("Words", "Before", "After", "Texts"), rows, terminal.screen()))
-        if more := len(report.changes) - len(shown):
-            print(f"And {more:,} rarer changes, which --format jsonl lists.")
-    sys.stdout.flush()

@@ -8,6 +8,7 @@ from neo4j import Record
 
 from kbgraph.collection.scope import Scope, checked_limit
 from kbgraph.cypher.graph import Graph
+from kbgraph.results.entities import fields_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,18 +42,13 @@ class FoundText:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `find --format jsonl` prints."""
-        return _fields(self) | {"mentions": list(map(_fields, self.mentions))}
+        return fields_of(self) | {"mentions": list(map(fields_of, self.mentions))}
 
 
 class FoundTexts(list[FoundText]):
     """`total` counts those beyond the limit too."""
 
     total = 0
-
-
-def _fields(found: FoundText | FoundMention) -> dict[str, Any]:
-    """`dataclasses.asdict` copies every value, which would take most of a large export's time."""
-    return {name: getattr(found, name) for name in found.__slots__}
 
 
 def _mention(stored: Mapping[str, Any]) -> FoundMention:

@@ -104,8 +104,13 @@ class SavedTexts(ABC):
 
         The other options are those of `link_many`.
         """
+        link = partial(self.link_many, **options)
+        return relinking.relink(self.graph, link, self.saved_keys(collection), apply, self._reporter)
+
+    def saved_keys(self, collection: str | None = None) -> list[str]:
+        """The first half of `relink`, for a job whose workers do the linking."""
         self._upgrade_documents()
-        return relinking.relink(self.graph, partial(self.link_many, **options), collection, apply, self._reporter)
+        return saving.saved_keys(self.graph, collection)
 
     def find(self, *terms: str, limit: int | None = None, **scope: Any) -> finding.FoundTexts:
         """The saved texts that mention all of these terms or ids, or anything narrower.

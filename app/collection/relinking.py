@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from kbgraph.collection import saving
 from kbgraph.collection.records import Mention, SavedDocument, mentions_of
@@ -32,15 +33,17 @@ class RelinkReport:
     changes: tuple[Change, ...]
 
 
-def _linked_again(
-    graph: Graph, keys: Sequence[str], link: Link, reporter: Reporter, title: str
-) -> Iterator[list[tuple[SavedDocument, SavedDocument]]]:
-    """Batches of documents, each as it is saved and as it is linked now."""
+def _linked_again(graph: Graph, keys: Sequence[str], link: Link) -> list[tuple[SavedDocument, SavedDocument]]:
+    """Each document as it is saved, and as it is linked now."""
+    saved = saving.documents_by_key(graph, keys)
+    linked = zip(saved, link([document.text for document in saved]), strict=True)
+    return [(old, replace(old, asks=new.asks, mentions=mentions_of(new))) for old, new in linked]
+
+
+def _with_progress(keys: Sequence[str], reporter: Reporter, title: str) -> Iterator[Sequence[str]]:
     with reporter.task(title, len(keys), "texts") as advance:
         for batch in saving.in_batches(keys):
-            saved = saving.documents_by_key(graph, batch)
-            linked = zip(saved, link([document.text for document in saved]), strict=True)
-            yield [(old, replace(old, asks=new.asks, mentions=mentions_of(new))) for old, new in linked]
+            yield batch
             advance(len(batch))
 
 
@@ -66,19 +69,30 @@ def _differences(old: SavedDocument, new: SavedDocument) -> set[tuple[str, str |
     return {(words, before, after) for words, before, after in found if before != after}
 
 
-def relink(graph: Graph, link: Link, collection: str | None, apply: bool, reporter: Reporter) -> RelinkReport:
-    """Tell what linking the saved texts again changes, and with `apply` store the new results."""
-    keys, changed = saving.saved_keys(graph, collection), 0
+def relink_batch(graph: Graph, link: Link, keys: Sequence[str], apply: bool) -> RelinkReport:
+    """Tell what linking these saved texts again changes, and with `apply` store the new results."""
+    pairs = _linked_again(graph, keys, link)
+    if apply:
+        saving.write_documents(graph, [new for old, new in pairs if new != old])
+    differences = [_differences(old, new) for old, new in pairs if new != old]
+    changes = Counter(chain.from_iterable(differences))
+    return RelinkReport(len(pairs), sum(map(bool, differences)), tuple(Change(*one, n) for one, n in changes.items()))
+
+
+def added_up(reports: Iterable[RelinkReport]) -> RelinkReport:
+    """One report of several batches, with the commonest changes first."""
+    texts = changed = 0
     changes: Counter[tuple[str, str | None, str | None]] = Counter()
-    for pairs in _linked_again(graph, keys, link, reporter, "Linking the saved texts again"):
-        for old, new in pairs:
-            differences = _differences(old, new)
-            changes.update(differences)
-            changed += bool(differences)
-        if apply:
-            saving.write_documents(graph, [new for old, new in pairs if new != old])
+    for report in reports:
+        texts, changed = texts + report.texts, changed + report.changed
+        changes.update({(one.words, one.before, one.after): one.texts for one in report.changes})
     ordered = sorted(changes.items(), key=lambda item: (-item[1], str(item[0])))
-    return RelinkReport(len(keys), changed, tuple(Change(*change, texts) for change, texts in ordered))
+    return RelinkReport(texts, changed, tuple(Change(*change, count) for change, count in ordered))
+
+
+def relink(graph: Graph, link: Link, keys: Sequence[str], apply: bool, reporter: Reporter) -> RelinkReport:
+    batches = _with_progress(keys, reporter, "Linking the saved texts again")
+    return added_up(relink_batch(graph, link, batch, apply) for batch in batches)
 
 
 def _completed(old: Mention, linked: Sequence[Mention]) -> Mention:
@@ -98,9 +112,9 @@ def upgrade_documents(graph: Graph, link: Link, reporter: Reporter) -> None:
     if not (keys := [row["key"] for row in graph.run("documents/format_1_keys")]):
         return
     saving.create_constraints(graph)
-    for pairs in _linked_again(graph, keys, link, reporter, "Upgrading the saved texts"):
+    for batch in _with_progress(keys, reporter, "Upgrading the saved texts"):
         completed = [
             replace(new, mentions=tuple(_completed(mention, new.mentions) for mention in old.mentions))
-            for old, new in pairs
+            for old, new in _linked_again(graph, batch, link)
         ]
         saving.write_documents(graph, completed)

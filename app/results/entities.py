@@ -1,6 +1,6 @@
 """The spans that linking finds in a text. Offsets count code points, so `text[start:end]` is the mention."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from kbgraph.results.reasons import topic_reasons
@@ -27,6 +27,11 @@ class Related:
     triples: int
     type_relations: int
     types: tuple[str, ...] = ()  # of the triples, such as TREATS
+
+
+def fields_of(one: Any) -> dict[str, Any]:
+    """A slotted dataclass as a dict. `dataclasses.asdict` copies every value, which would slow a large export."""
+    return {name: getattr(one, name) for name in one.__slots__}
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,12 +82,12 @@ class LinkedConcept:
         }
         if why := self.explanation:
             lists = {
-                "losers": list(map(asdict, why.losers)),
-                "relations": [asdict(one) | {"types": list(one.types)} for one in why.relations],
+                "losers": list(map(fields_of, why.losers)),
+                "relations": [fields_of(one) | {"types": list(one.types)} for one in why.relations],
                 "clues": list(why.clues),
                 "reasons": list(why.reasons),
             }
-            fields["explanation"] = {"how": why.how, "winner": asdict(why.winner), **lists}
+            fields["explanation"] = {"how": why.how, "winner": fields_of(why.winner), **lists}
         return fields
 
 

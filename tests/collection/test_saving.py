@@ -1,7 +1,7 @@
 import csv
 import io
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pandas
 import pytest
@@ -194,3 +194,12 @@ def test_a_renamed_term_is_reported_and_linked_again(kb, command, request):
     assert mention_count(kb) == 1
     command("relink", "--kb", KB, "--yes")
     assert (mention_count(kb), kb.relink(kbs=[KB]).changed) == (2, 0)
+
+
+def test_workers_link_saved_texts_again(kb, kbgraph):
+    kb.save([post(number, f"I have gout, day {number}") for number in range(1_100)], collection="diary")
+    before = kb.relink(kbs=[KB])
+    done = kbgraph("relink", "--kb", KB, "--jobs", 2, "--yes", "--format", "jsonl")
+    assert "1,100 of 1,100 saved texts changed" in done.stderr
+    assert list(map(json.loads, done.stdout.splitlines())) == list(map(asdict, before.changes))
+    assert mention_count(kb) == 1_100
