@@ -1,6 +1,8 @@
 """Folds that split by question, and keep questions that are nearly the same together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -8,7 +10,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import radius_neighbors_graph
 
 from kbgraph.common.errors import InputError
+from kbgraph.common.workers import Workers, cores
 from kbgraph.linker.learning.arrays import Ints
+
+T = TypeVar("T")
 
 _NEAR = 0.3  # a cosine distance between bags of words and word pairs
 
@@ -38,3 +43,15 @@ def experiment_folds(groups: Ints, tested: int, count: int) -> Ints:
     fold_of_group[groups[:tested]] = assign_folds(groups[:tested], count)
     folds: Ints = fold_of_group[groups]
     return folds
+
+
+def share_folds(
+    work: Callable[[Ints], T], count: int, advance: Callable[[int], None], in_workers: bool = True
+) -> Iterator[T]:
+    """What `work` makes of each core's share of the folds. Preparing a corpus for crfsuite costs as much as a fit."""
+    shares = np.array_split(np.arange(count), min(cores(), count) if in_workers else 1)
+    with ExitStack() as stack:
+        each = stack.enter_context(Workers(len(shares), work)).map(shares) if len(shares) > 1 else map(work, shares)
+        for share, found in zip(shares, each, strict=True):
+            advance(len(share))
+            yield found

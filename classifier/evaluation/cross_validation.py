@@ -1,7 +1,6 @@
 """Cross-validation of the topic model. Nothing in a fold's pipeline has seen that fold's questions."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,10 +9,9 @@ import numpy as np
 from kbgraph.classifier.corpora.examples import Example, Span
 from kbgraph.classifier.evaluation.topic_scores import predicted_spans
 from kbgraph.classifier.evidence import Evidence
-from kbgraph.classifier.folds import experiment_folds, near_duplicate_groups
+from kbgraph.classifier.folds import experiment_folds, near_duplicate_groups, share_folds
 from kbgraph.classifier.topics.model import TopicModel
 from kbgraph.classifier.topics.training import DEFAULT, Recipe, TopicTrainer
-from kbgraph.common.workers import Workers, cores
 from kbgraph.linker.learning.arrays import Ints
 
 
@@ -58,13 +56,7 @@ def cross_validate(
     """Predictions for the first `tested` examples. The others only train, unless they nearly repeat a tested one."""
     groups = near_duplicate_groups([example.text for example in examples])
     folds, trainer = experiment_folds(groups, tested, fold_count), TopicTrainer(evidence, examples, groups, recipe)
-    # Each worker takes several folds, as preparing the corpus for crfsuite costs as much as a fit.
-    shares = np.array_split(np.arange(fold_count), min(cores(), fold_count) if recipe.crf else 1)
-    work = partial(_predict_folds, trainer, evidence, folds)
     predictions: dict[int, Prediction] = {}
-    with ExitStack() as stack:
-        each = stack.enter_context(Workers(len(shares), work)).map(shares) if len(shares) > 1 else map(work, shares)
-        for share, found in zip(shares, each, strict=True):
-            predictions |= found
-            advance(len(share))
+    for found in share_folds(partial(_predict_folds, trainer, evidence, folds), fold_count, advance, recipe.crf):
+        predictions |= found
     return [predictions[text] for text in range(tested)]

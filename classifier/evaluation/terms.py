@@ -1,16 +1,18 @@
 """ADEPT's experiments: the CRF against three baselines word by word, and where it goes wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
+from kbgraph.classifier.corpora.examples import Example
 from kbgraph.classifier.corpora.stop_words import is_stop_word
 from kbgraph.classifier.evaluation import measures
 from kbgraph.classifier.evaluation.baselines import above_best_cut, c_values, dictionary
 from kbgraph.classifier.evaluation.experiment import Experiment
 from kbgraph.classifier.evaluation.report import Cell, Plot, Section, Series, Table
 from kbgraph.classifier.evidence import Evidence
-from kbgraph.classifier.folds import experiment_folds, near_duplicate_groups
+from kbgraph.classifier.folds import experiment_folds, near_duplicate_groups, share_folds
 from kbgraph.classifier.terms.model import TermModel
 from kbgraph.classifier.terms.training import TermTrainer, term_labels
 from kbgraph.linker.learning.arrays import Bools, Ints, covered
@@ -33,18 +35,23 @@ def _tagged(model: TermModel, evidence: Evidence) -> Bools:
     return covered(len(evidence.tokens), terms.first, terms.stop)
 
 
+def _tag_folds(evidence: Evidence, examples: Sequence[Example], folds: Ints, own: Ints) -> Bools:
+    """The tokens of these folds that a model of the other folds tags."""
+    trainer, of_token = TermTrainer(evidence, examples), folds[evidence.tokens.text]
+    return np.any([_tagged(trainer.fit(folds != fold), evidence) & (of_token == fold) for fold in own], axis=0)
+
+
 def _cross_validate(experiment: Experiment, evidence: Evidence, gold: Bools, content: Bools) -> dict[str, Bools]:
-    tokens, examples = evidence.tokens, experiment.examples
+    tokens, termhood = evidence.tokens, c_values(evidence.analysis)
     folds = experiment_folds(near_duplicate_groups(tokens.texts), len(experiment.tested), experiment.folds)
-    trainer, termhood = TermTrainer(evidence, examples), c_values(evidence.analysis)
-    crf, listed, extracted = np.zeros((3, len(tokens)), np.bool_)
+    work = partial(_tag_folds, evidence, experiment.examples, folds)
     with experiment.reporter.task("Training the term model", experiment.folds, "folds") as advance:
-        for fold in range(experiment.folds):
-            test = folds[tokens.text] == fold
-            crf[test] = _tagged(trainer.fit(folds != fold), evidence)[test]
-            listed[test] = (dictionary(tokens, gold, ~test & content) & content)[test]
-            extracted[test] = above_best_cut(termhood, gold, ~test & content)[test]
-            advance(1)
+        crf = np.any(list(share_folds(work, experiment.folds, advance)), axis=0)
+    listed, extracted = np.zeros((2, len(tokens)), np.bool_)
+    for fold in range(experiment.folds):
+        test = folds[tokens.text] == fold
+        listed[test] = (dictionary(tokens, gold, ~test & content) & content)[test]
+        extracted[test] = above_best_cut(termhood, gold, ~test & content)[test]
     return {"CRF": crf, "Dictionary": listed, "C-value": extracted}
 
 

@@ -1,8 +1,7 @@
 """Builds knowledge bases beside the ones in use, then switches to them all at once."""
 
-import secrets
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -16,7 +15,6 @@ from kbgraph.cypher.graph import Graph
 from kbgraph.loader.assembly import assemble
 from kbgraph.loader.formats.reading import facts_path
 from kbgraph.loader.manifest import Part, families, has_table
-from kbgraph.loader.records import TypeRelation
 from kbgraph.loader.reports import FileReport, LoadReport
 from kbgraph.loader.scratch import Tables, scratch_folder
 from kbgraph.loader.store import bookkeeping, revising
@@ -25,7 +23,7 @@ from kbgraph.loader.store.borrowing import Unresolved, borrow
 from kbgraph.loader.store.clashes import refuse_clashing_ids
 from kbgraph.loader.store.joins import find_twins
 from kbgraph.loader.store.notes import notes_on_content, notes_on_documents, notes_on_references
-from kbgraph.loader.store.writer import Counts, count_records, write_load
+from kbgraph.loader.store.writer import begin_load, count_records, write_load
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +128,8 @@ class Builder:
             if revisable and revisable.fingerprints and fingerprints and self._revise(tables, revisable, prefixes):
                 load, revision, orphaned = revisable.entry.load, revisable.entry.revision + 1, 0
             else:
-                load, revision = self._write(tables, plan.name, counts, types, network), 0
+                load, revision = begin_load(graph, plan.name, types, network), 0
+                write_load(self._turn, tables, load, plan.name, counts, self._reporter)
                 orphaned = bookkeeping.orphaned_documents(graph, load, plan.name)
             for kept_file in keeping:
                 kept_file.result()
@@ -160,21 +159,6 @@ class Builder:
             borrowed = {id for borrower in borrowers for id in self._ids(borrower, prefixes | old.prefixes)}
             self._revision = revising.revision_steps(self._graph, tables, old, borrowed, self.work) or []
         return bool(self._revision)
-
-    def _write(
-        self, tables: Tables, name: str, counts: Counts, types: Mapping[str, str], network: Sequence[TypeRelation]
-    ) -> str:
-        """Writes a new load, with its Semantic Network of these `types`, and returns its id."""
-        graph, load = self._graph, secrets.token_hex(6)
-        places = {tui: place for place, tui in enumerate(types)}
-        rows = [(places[row.subject], row.predicate, places[row.object]) for row in network]
-        start = {"id": load, "kb": name, "types": list(types), "type_names": list(types.values()), "network": rows}
-        bookkeeping.commit(graph, ("load/begin", None, start))
-        write_load(self._turn, tables, load, name, counts, self._reporter)
-        with self._reporter.task(f"Indexing {name}"):
-            graph.run("load/await_indices", load)
-            bookkeeping.join_documents(graph, load, name)
-        return load
 
 
 def _order(parts: Sequence[Part], since: float) -> tuple[bool, bool, float]:

@@ -3,8 +3,9 @@
 A batch travels as one list for each column, which the driver packs and the server unpacks far faster than rows.
 """
 
+import secrets
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from typing import Any, NamedTuple
@@ -14,10 +15,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kbgraph.common.progress import Reporter
+from kbgraph.cypher.graph import Graph
 from kbgraph.loader.assembly.assemble import count, insert_rows
+from kbgraph.loader.records import TypeRelation
 from kbgraph.loader.scratch import Tables
 from kbgraph.loader.semantic_types import SEMANTIC_TYPES
-from kbgraph.loader.store.bookkeeping import Turn, commit
+from kbgraph.loader.store.bookkeeping import Turn, commit, join_documents
 
 # Small enough for a transaction to die in the server's young heap.
 _BATCH = 2_000
@@ -68,8 +71,17 @@ def concept_rows(tables: Tables, chosen: str) -> pa.Table:
     return tables.sql(_CONCEPTS.format(chosen=chosen)).to_arrow_table()
 
 
+def begin_load(graph: Graph, kb: str, types: Mapping[str, str], network: Sequence[TypeRelation]) -> str:
+    """Registers a new load, with its Semantic Network of these `types`, and returns its id."""
+    load, places = secrets.token_hex(6), {tui: place for place, tui in enumerate(types)}
+    rows = [(places[row.subject], row.predicate, places[row.object]) for row in network]
+    given = {"id": load, "kb": kb, "types": list(types), "type_names": list(types.values()), "network": rows}
+    commit(graph, ("load/begin", None, given))
+    return load
+
+
 def write_load(turn: Turn, tables: Tables, load: str, kb: str, counts: Counts, reporter: Reporter) -> None:
-    """Writes a load, and starts its indices.
+    """Writes a load with its indices, and joins the saved documents to it.
 
     A concept is found again by its node's id, which needs no index. Element ids would do as well, but a large load's
     do not fit in memory, and joining them on disk is slow.
@@ -87,6 +99,9 @@ def write_load(turn: Turn, tables: Tables, load: str, kb: str, counts: Counts, r
         queries = _TYPES, _RELATIONS, _SAME_AS_TO, _SAME_AS_FROM
         rows = (batch for query in queries for batch in tables.sql(query).to_arrow_reader(_BATCH))
         _drain(_write(turn, "load/write_relationships", None, (_ends(batch, nodes) for batch in rows), advance))
+    with reporter.task(f"Indexing {kb}"):
+        turn.graph.run("load/await_indices", load)
+        join_documents(turn.graph, load, kb)
 
 
 def _ends(batch: pa.RecordBatch, nodes: pa.Array) -> Columns:
