@@ -24,10 +24,8 @@ FEWEST_CONCEPTS = 20_000
 # A revision is one transaction, which must fit in the server's heap. That of a user's own server may be small.
 _MOST_RECORDS, _MOST_ON_OWN_SERVER = 200_000, 50_000
 
-_FINGERPRINTS = "SELECT id, fingerprint FROM concepts JOIN fingerprints USING (n) ORDER BY n"
 _CHANGES = """
-    CREATE TABLE changed AS
-    SELECT n, id FROM concepts JOIN fingerprints USING (n) ANTI JOIN held_fingerprints USING (id, fingerprint);
+    CREATE TABLE changed AS SELECT n, id FROM fingerprints ANTI JOIN held_fingerprints USING (id, fingerprint);
     CREATE TABLE gone AS SELECT id FROM held_fingerprints ANTI JOIN concepts USING (id);
 """
 _RECORDS = """(
@@ -46,7 +44,7 @@ def keep_fingerprints(graph: Graph, tables: Tables, work: Path) -> str:
     """Makes the table `fingerprints`, stores it in the graph, and returns the id that it is kept under."""
     run_script(tables, "fingerprints")
     path = facts_path(work, kept := secrets.token_hex(8))
-    tables.sql(_FINGERPRINTS).write_parquet(str(path), compression="zstd")
+    tables.sql("SELECT id, fingerprint FROM fingerprints").write_parquet(str(path), compression="zstd")
     bookkeeping.keep_records(graph, kept, path)
     return kept
 
@@ -64,9 +62,8 @@ def revision_steps(
         return None
     view_parquet(tables, "held_fingerprints", [path])
     tables.execute(_CHANGES)
-    if count(tables, _RECORDS) + count(tables, "gone") > (
-        _MOST_RECORDS if graph.password_file else _MOST_ON_OWN_SERVER
-    ):
+    most = _MOST_RECORDS if graph.password_file else _MOST_ON_OWN_SERVER
+    if count(tables, _RECORDS) + count(tables, "gone") > most:
         return None
     changed, gone = (_column(tables, f"SELECT id FROM {table}") for table in ("changed", "gone"))
     held = graph.run("revise/held_concepts", load, ids=changed + gone)

@@ -39,6 +39,13 @@ def test_triples_give_one_name_two_meanings(kb, load, concepts):
     assert [(related.id, related.triples) for related in why.relations] == [("x:aspirin", 1)]
 
 
+def test_a_name_of_very_many_concepts_gives_its_medical_and_trusted_senses(load, kb):
+    bands = [record for number in range(40) for record in concept(f"x:band{number}", "Zorb", None)]
+    load("crowded", [*bands, *concept("x:illness", "Zorb")])
+    ids = [match.id for match in kb.lookup("Zorb", kbs=["crowded"], limit=50)]
+    assert len(ids) == 16 and "x:illness" in ids
+
+
 def test_semantic_types_give_one_name_two_meanings(load, concepts):
     """In the Semantic Network, body parts adjoin body parts, and drugs treat diseases."""
     load(

@@ -15,7 +15,9 @@ SELECT subject, hash(predicate, object_hash, source)
 FROM relations JOIN (SELECT n AS object, hash(id) AS object_hash FROM concepts) USING (object);
 
 -- Hashing each part again keeps two parts from cancelling out by swapping a column.
-CREATE TABLE fingerprints AS
+CREATE OR REPLACE TABLE fingerprint_parts AS
 SELECT n, bit_xor(hash(part)) AS fingerprint FROM fingerprint_parts GROUP BY n;
+
+CREATE TABLE fingerprints AS SELECT n, id, fingerprint FROM concepts JOIN fingerprint_parts USING (n);
 
 DROP TABLE fingerprint_parts;
