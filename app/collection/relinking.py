@@ -72,9 +72,10 @@ def _differences(old: SavedDocument, new: SavedDocument) -> set[tuple[str, str |
 def relink_batch(graph: Graph, link: Link, keys: Sequence[str], apply: bool) -> RelinkReport:
     """Tell what linking these saved texts again changes, and with `apply` store the new results."""
     pairs = _linked_again(graph, keys, link)
+    unequal = [(old, new) for old, new in pairs if new != old]
     if apply:
-        saving.write_documents(graph, [new for old, new in pairs if new != old])
-    differences = [_differences(old, new) for old, new in pairs if new != old]
+        saving.write_documents(graph, [new for _, new in unequal])
+    differences = [_differences(old, new) for old, new in unequal]
     changes = Counter(chain.from_iterable(differences))
     return RelinkReport(len(pairs), sum(map(bool, differences)), tuple(Change(*one, n) for one, n in changes.items()))
 

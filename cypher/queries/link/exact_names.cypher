@@ -1,9 +1,10 @@
 // The concepts that each key names: at most $most, the medical and most trusted first. One collected row is quickest.
 UNWIND $keys AS key
 MATCH (name:Name_LOAD {key: key})
-CALL (name) {
+WITH key, name, COUNT { (name)-->() } > $most AS is_crowded
+CALL (name, is_crowded) {
   MATCH (name)-[names:NAMES]->(concept)
-  WITH names, concept, CASE WHEN COUNT { (name)-->() } > $most THEN
+  WITH names, concept, CASE WHEN is_crowded THEN
     [concept.type IS NULL, names.kind = 'related', names.kind = 'synonym', concept.id, names.text] END AS place
   RETURN names, concept ORDER BY place LIMIT $most
 }
