@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kbgraph.classifier.asks.model import shipped_asks_model
+from kbgraph.classifier.asks import shipped_asks_model
 from kbgraph.classifier.evidence import gather
 from kbgraph.classifier.spans import entity_spans
 from kbgraph.classifier.terms.model import TermModel
@@ -27,7 +27,7 @@ def link_batch(
     evidence = gather(linked)
     terms = term_model.tag(evidence)
     topics = topic_model.classify(evidence)
-    asks = shipped_asks_model().classify(analysis)
+    asks = shipped_asks_model().classify(analysis.tokens, linked.batch.context)
     spans = entity_spans(linked.batch, evidence, topics, terms)
     entities = entities_by_text(linked, spans, topics, find_clues(linked, linker) if explain else None)
     return list(map(Document, ids, analysis.tokens.texts, entities, terms_by_text(analysis.tokens, terms), asks))

@@ -2,7 +2,7 @@
 
     uv run --group training scripts/build_context_model.py CORPORA
 
-It takes about 45 minutes on one core. Rebuild the topic and term models afterwards, with build_models.py.
+It takes about 45 minutes on one core. Run build_models.py and build_asks_model.py afterwards.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Rebuild the shipped models from public corpora and the starter knowledge base.
 
-    uv run scripts/build_models.py CORPORA [tagger] [words] [topics] [terms] [asks]
+    uv run scripts/build_models.py CORPORA [tagger] [words] [topics] [terms]
 
 CORPORA is a folder with the files named below. With no model named, all are rebuilt, each on top of those before it.
 The table of English words that all of them read has other inputs, and its own script: build_english.py.
@@ -15,9 +15,6 @@ from context_model.data import forum_questions
 from context_model.written import read_sentences
 
 import kbgraph
-from kbgraph.classifier.asks.examples import read_questions
-from kbgraph.classifier.asks.model import SHIPPED_ASKS
-from kbgraph.classifier.asks.training import outcomes, train_asks
 from kbgraph.classifier.corpora import read_corpus
 from kbgraph.classifier.corpora.stand_off import LABELS
 from kbgraph.classifier.corpora.tasks import Part, Task
@@ -97,18 +94,8 @@ def build_terms(corpora: Path) -> None:
         train(connection, labelled, kbs=["starter"], reporter=REPORTER).save(in_checkout(terms.SHIPPED_TERMS))
 
 
-def build_asks(corpora: Path) -> None:
-    """A model of the training part is scored on the test part. The shipped one then learns from both."""
-    questions, tagger = read_questions(corpora), analysis.shipped_tagger()
-    model = train_asks([question for question in questions if not question.is_test], tagger)
-    for source, right in outcomes(model, [question for question in questions if question.is_test], tagger).items():
-        REPORTER.say(f"{source}: {sum(right)} of {len(right)} right, {sum(right) / len(right):.1%}.")
-    train_asks(questions, tagger).save(in_checkout(SHIPPED_ASKS))
-
-
 def main() -> None:
     builders = {"tagger": build_tagger, "words": build_words, "topics": build_topics, "terms": build_terms}
-    builders["asks"] = build_asks
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("models", nargs="*")

@@ -6,12 +6,14 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.resources import files
 from itertools import cycle
 from pathlib import Path
 from xml.etree import ElementTree
 
 import xxhash
+from context_model.written import read_descriptions
+
+from kbgraph.classifier.corpora.stand_off import LABELS
 
 # GARD's other types (OtherEffect, Anatomy, NotDisease and Other) match none of ours.
 _GARD_TYPES = {
@@ -37,6 +39,7 @@ _MEDICATION_TYPES = {
     "other": "not_drug_question|other_drug_question|pronounce name",
 }
 _TEST_PERCENT = 30
+_TOLD_STEP = 6
 _CONDITIONS = "this condition", "lupus", "the disease", "psoriasis", "this syndrome", "gout", "this disorder"
 
 GARD_SINGLE = "GARD, single questions"
@@ -51,6 +54,11 @@ class Question:
     asks: tuple[str, ...]
     is_test: bool
     is_one_sentence: bool = True
+
+    @property
+    def weight(self) -> float:
+        """NLM's labels of single questions set the convention, and are few."""
+        return 2.0 if self.is_one_sentence and self.source.startswith(("GARD", "MedicationQA")) else 1.0
 
 
 def _is_test(id_: str) -> bool:
@@ -101,7 +109,7 @@ def _medication_questions(path: Path) -> Iterator[Question]:
 def _model_labelled(corpora: Path) -> Iterator[Question]:
     letters = {row["File"].strip(): row for row in _rows(corpora / "meqsum/meqsum.csv")}
     posts = {record["id"]: record["text"] for record in _records(corpora / "unlabelled/questions.jsonl")}
-    lines = files("kbgraph.classifier").joinpath("labels", "asks.tsv").read_text(encoding="utf-8").splitlines()
+    lines = (LABELS / "asks.tsv").read_text(encoding="utf-8").splitlines()
     for row in csv.DictReader(lines, delimiter="\t"):
         asks, is_test = tuple(row["asks"].split()), row["part"] == "test"
         if row["corpus"] == "meqsum":
@@ -124,6 +132,9 @@ def _written() -> Iterator[Question]:
         for text in re.split(r"[|\n]", lines.strip()):
             filled = re.sub(r"\bX\b", next(conditions), text)
             yield Question("Model-written", filled, () if type_ == "none" else (type_,), is_test=False)
+    # These tell of a problem as forum questions do, so that a complaint alone does not come to pass for a question.
+    told = (one.text for concept in read_descriptions() for one in concept.sentences if "?" not in one.text)
+    yield from (Question("Model-written", text, (), is_test=False) for text in list(told)[::_TOLD_STEP])
 
 
 def read_questions(corpora: Path) -> list[Question]:

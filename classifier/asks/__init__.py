@@ -1,1 +1,0 @@
-"""What a text asks: the types of its questions."""
