@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from kbgraph.common.vocabulary import QUESTION_TYPES
-from kbgraph.linker.learning.arrays import Column, Floats, Matrix, find
+from kbgraph.linker.learning.arrays import Floats, Matrix, find
 from kbgraph.linker.learning.model_file import Arrays, read_model
 from kbgraph.linker.text.context import Context, mention_types
 from kbgraph.linker.text.tokens import Tokens
@@ -36,26 +36,35 @@ class AsksModel:
 
     def __init__(self, arrays: Arrays) -> None:
         self._tuned_keys = arrays["tuned_keys"]
-        self._parts = {name: one.astype(np.float32) for name, one in arrays.items() if one.dtype == np.int16}
+        self._parts: dict[str, Matrix] = {
+            name: np.divide(one, WEIGHT_STEPS if name.endswith("weight") else 1, dtype=np.float32)
+            for name, one in arrays.items()
+            if one.dtype == np.int16
+        }
 
     def _layer(self, name: str, values: Matrix) -> Matrix:
-        return np.rint(values @ self._parts[f"{name}_weight"] / WEIGHT_STEPS) + self._parts[f"{name}_bias"]
+        sums = values @ self._parts[f"{name}_weight"]
+        np.rint(sums, out=sums)
+        sums += self._parts[f"{name}_bias"]
+        return sums
 
-    def _filters(self, tokens: Tokens, context: Context) -> Column:
-        """A row for each token. The products are taken once for each distinct word."""
-        inputs = context.inputs
+    def _sentences(self, tokens: Tokens, context: Context) -> Matrix:
+        """Each filter's greatest value in each sentence. The products are taken once for each distinct word."""
+        inputs, steps = context.inputs, tokens.by_sentence.lockstep
         # Row 0 of the tuned vectors stands for all the words that have none.
         tuned, known = find(self._tuned_keys, inputs.keys)
         words = self._layer("word", inputs.features * VALUE_STEPS) + self._parts["tuned"].take(tuned * known, axis=0)
         words = np.concatenate([self._parts["edge"], words])
-        filters = self._parts["types"].astype(np.int16).take(mention_types(context) + 1, axis=0)
+        filters = self._parts["types"].astype(np.int16).take(mention_types(context)[steps.order] + 1, axis=0)
         for offset in OFFSETS:
             rows = tokens.by_sentence.shifted(inputs.rows + 1, offset) if offset else inputs.rows + 1
-            filters += self._layer(f"window{offset}", words).astype(np.int16).take(rows, axis=0)
-        return filters
+            filters += self._layer(f"window{offset}", words).astype(np.int16).take(rows[steps.order], axis=0)
+        for before, here in reversed(steps.moves):
+            np.maximum(filters[before], filters[here], out=filters[before])
+        return np.maximum(filters.take(steps.place[tokens.sentence_bounds[:-1]], axis=0), 0, dtype=np.float32)
 
     def _probabilities(self, pooled: Matrix) -> Floats:
-        log_odds = self._layer("output", self._layer("hidden", pooled).clip(0)).astype(np.float64)
+        log_odds = self._layer("output", np.maximum(self._layer("hidden", pooled), 0)).astype(np.float64)
         weights = np.exp((log_odds - log_odds.max(axis=1, keepdims=True)) / VALUE_STEPS)
         return weights / weights.cumsum(axis=1)[:, -1:]
 
@@ -66,7 +75,7 @@ class AsksModel:
             return types
         starts = tokens.sentence_bounds[:-1]
         firsts = tokens.by_text.opens[starts].nonzero()[0]
-        sentences = np.maximum.reduceat(self._filters(tokens, context), starts).clip(0).astype(np.float32)
+        sentences = self._sentences(tokens, context)
         alone = self._probabilities(sentences)
         asking = alone[:, :1] <= 1 - REQUEST_THRESHOLD
         whole = self._probabilities(

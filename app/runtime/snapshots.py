@@ -16,6 +16,7 @@ from kbgraph.cypher.snapshot import Snapshot, StaleSnapshotError
 from kbgraph.linker.pipeline import Linker, Stages
 from kbgraph.loader.loading import load_starter, upgrade, was_unloaded
 from kbgraph.loader.starter import RECIPE
+from kbgraph.runtime.blas import ONE_BLAS_THREAD
 
 T = TypeVar("T")
 Selection = tuple[str, ...] | None
@@ -36,7 +37,7 @@ class Snapshots:
     def read(self, names: Sequence[str] | None, work: Callable[[Linker], T]) -> T:
         """Do `work` on the named knowledge bases, or on all, and again if a load finished meanwhile."""
         selection = tuple(sorted({names} if isinstance(names, str) else set(names))) if names else None
-        with self._lock:
+        with self._lock, ONE_BLAS_THREAD:
             while True:
                 if self._snapshot is None or selection not in self._known:
                     catalogue = on_one_state(self._graph, partial(self._prepare, selection))

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.nn.functional import dropout
 
-from context_model.export import to_onnx
+from context_model.export import to_onnx, with_anchors
 from kbgraph.linker.learning.arrays import Hashes, Ints, Matrix, find
 from kbgraph.linker.learning.model_file import Arrays
 
@@ -84,5 +84,5 @@ def fit_network(features: Matrix, keys: Hashes, rows: Ints, bounds: Ints, loss: 
         optimiser.step()
         schedule.step()
     exported = to_onnx(network.lstms, network.hidden, network.output)
-    vectors = network.tuned.weight.detach().half().numpy()
+    vectors = with_anchors(network.tuned.weight.detach().numpy())
     return {"network": np.frombuffer(exported, np.uint8), "tuned_keys": tuned_keys, "tuned_vectors": vectors}

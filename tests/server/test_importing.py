@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from small_graph import kb  # noqa: F401
+from threadpoolctl import threadpool_info, threadpool_limits
 
 
 def printed(program):
@@ -31,3 +32,12 @@ with kbgraph.connect() as kb:
     print(kb.graph.driver.execute_query("RETURN size($values)", values=pandas.Series([1, 2, 3])).records[0][0])
 """
     assert printed(program) == ["asthma", "3"]
+
+
+def test_blas_has_one_thread_during_a_batch_and_the_programs_own_number_afterwards(kb):  # noqa: F811
+    def threads(linker=None):
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    with threadpool_limits(3, "blas"):
+        assert 1 in kb.with_linker(threads, kbs=["small"])
+        assert threads() == {3}
