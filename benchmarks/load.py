@@ -18,11 +18,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, redirect_stdout, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
 from link_data import write_texts
 from load_data import multiply_dbpedia, sample_dbpedia, write_warm_up
+from load_neosemantics import neosemantics_server
 from load_umls import generate_umls
 
 from kbgraph.classifier.corpora import read_corpus
@@ -32,6 +34,7 @@ from kbgraph.cypher.server.local import LocalServer
 from kbgraph.loader.loading import load
 
 _WARM_UPS, _ROUNDS = 3, 5
+_UNIQUE_URI = "CREATE CONSTRAINT n10s_unique_uri FOR (r:Resource) REQUIRE r.uri IS UNIQUE"
 
 
 @contextmanager
@@ -107,22 +110,36 @@ def show(title: str, figures: dict[str, float]) -> dict[str, float]:
     return figures
 
 
-def time_peer(files: Path, home: Path, warm_up: Path, share: int) -> dict[str, float]:
-    """rdflib-neo4j with batching, on the triples of one subject in `share`, which are unpacked beforehand."""
+def time_rdflib(home: Path, warm_up: Path, sample: Path) -> dict[str, float]:
+    """rdflib-neo4j with batching."""
     import rdflib
     from rdflib_neo4j import HANDLE_VOCAB_URI_STRATEGY, Neo4jStore, Neo4jStoreConfig
 
-    statements = sample_dbpedia(files, sample := home.with_suffix(".nt"), share)
     figures: dict[str, float] = {}
     with fresh_server(home) as graph, redirect_stdout(sys.stderr):
-        graph.driver.execute_query("CREATE CONSTRAINT n10s_unique_uri FOR (r:Resource) REQUIRE r.uri IS UNIQUE")
+        graph.driver.execute_query(_UNIQUE_URI)
         config = Neo4jStoreConfig(None, handle_vocab_uri_strategy=HANDLE_VOCAB_URI_STRATEGY.IGNORE, batching=True)
         for path in (warm_up, sample):
             with timed(server_process(home), figures):
                 store = rdflib.Graph(store=Neo4jStore(config=config, neo4j_driver=graph.driver))
                 store.parse(path, format="nt")
                 store.close(commit_pending_transaction=True)
-    return {"statements": statements, "per_second": round(statements / figures["seconds"])} | figures
+    return figures
+
+
+def time_neosemantics(jars: Path, home: Path, warm_up: Path, sample: Path) -> dict[str, float]:
+    figures: dict[str, float] = {}
+    with neosemantics_server(jars, home) as (driver, server), driver.session() as session:
+        session.run(_UNIQUE_URI).consume()
+        session.run("CALL n10s.graphconfig.init({handleVocabUris: 'IGNORE'})").consume()
+        for path in (warm_up, sample):
+            with timed(server, figures):
+                done = session.run("CALL n10s.rdf.import.fetch($url, 'N-Triples')", url=path.as_uri()).single(
+                    strict=True
+                )
+            if done["terminationStatus"] != "OK":
+                sys.exit(f"neosemantics failed: {done['extraInfo']}")
+    return figures
 
 
 def time_linking(home: Path, kb: str, corpora: Path, work: Path) -> None:
@@ -155,16 +172,24 @@ def compare_on_dbpedia(files: Path, home: Path, work: Path, arguments: argparse.
         if arguments.corpora:
             time_linking(home, "dbpedia", arguments.corpora, work)
         show("unload", time_command(home, "unload", "dbpedia")[0])
-    peer = show("rdflib-neo4j", time_peer(files, work / "peer", warm_up, arguments.peer_share))
-    print(f"kbgraph is {ours['per_second'] / peer['per_second']:.1f} times as fast")
+    # The peers' triples are unpacked beforehand.
+    statements = sample_dbpedia(files, sample := work / "sample.nt", arguments.peer_share)
+    peers = {"rdflib-neo4j": time_rdflib}
+    if arguments.neosemantics:
+        peers["neosemantics"] = partial(time_neosemantics, arguments.neosemantics)
+    for name, time_peer in peers.items():
+        figures = time_peer(work / name, warm_up, sample)
+        peer = show(name, {"statements": statements, "per_second": round(statements / figures["seconds"])} | figures)
+        print(f"kbgraph is {ours['per_second'] / peer['per_second']:.1f} times as fast as {name}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("kind", choices=["dbpedia", "umls"])
     parser.add_argument("files", type=Path, nargs="?", help="the folder of DBpedia's .nt.gz files, or a UMLS release")
-    parser.add_argument("--times", type=int, default=1, help="load this many copies, and leave out the peer")
-    parser.add_argument("--peer-share", type=int, default=1, metavar="N", help="give the peer one subject in N")
+    parser.add_argument("--times", type=int, default=1, help="load this many copies, and leave out the peers")
+    parser.add_argument("--peer-share", type=int, default=1, metavar="N", help="give the peers one subject in N")
+    parser.add_argument("--neosemantics", type=Path, metavar="JARS", help="time it too; see load_neosemantics.py")
     parser.add_argument("--add", type=Path, nargs="+", default=[], help="then add these to DBpedia, one at a time")
     parser.add_argument("--corpora", type=Path, help="the folder that holds meqsum/")
     parser.add_argument("--scale", type=float, default=1, help="generate this share of a full UMLS")
