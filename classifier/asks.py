@@ -78,12 +78,10 @@ class AsksModel:
         sentences = self._sentences(tokens, context)
         alone = self._probabilities(sentences)
         asking = alone[:, :1] <= 1 - REQUEST_THRESHOLD
-        whole = self._probabilities(
-            np.maximum.reduceat(np.where(asking, sentences, sentences * BACKGROUND_WEIGHT), firsts)
-        )
-        whole = whole[:, 1:]
+        pooled = np.maximum.reduceat(np.where(asking, sentences, sentences * BACKGROUND_WEIGHT), firsts)
+        whole = self._probabilities(pooled)[:, 1:]
         # Several questions hide each other in the whole text, so each is also read alone.
-        chosen = (whole >= _EXTRA_THRESHOLD) | np.logical_or.reduceat(alone[:, 1:] > 0.5, firsts)
+        chosen = (whole >= _EXTRA_THRESHOLD) | np.logical_or.reduceat(asking & (alone[:, 1:] > 0.5), firsts)
         chosen[np.arange(len(firsts)), whole.argmax(axis=1)] = True
         counts = chosen.sum(axis=1) * np.logical_or.reduceat(asking[:, 0], firsts)
         order = np.where(chosen, -whole, np.inf).argsort(axis=1, kind="stable")

@@ -13,7 +13,9 @@ from xml.etree import ElementTree
 import xxhash
 from context_model.written import read_descriptions
 
+from kbgraph.classifier.corpora import read_corpus
 from kbgraph.classifier.corpora.stand_off import LABELS
+from kbgraph.classifier.corpora.tasks import Part
 
 # GARD's other types (OtherEffect, Anatomy, NotDisease and Other) match none of ours.
 _GARD_TYPES = {
@@ -126,6 +128,13 @@ def _reviews(path: Path) -> Iterator[Question]:
             yield Question("PsyTAR, reviews", record["text"], (), _is_test(record["review"]))
 
 
+def _tweets(path: Path) -> Iterator[Question]:
+    """Hardly any tweet asks without a question mark."""
+    for one in read_corpus(path).examples:
+        if "?" not in one.text:
+            yield Question("BEAR, tweets", one.text, (), one.is_in(Part.HELD_OUT), is_one_sentence=False)
+
+
 def _written() -> Iterator[Question]:
     conditions = cycle(_CONDITIONS)
     for type_, lines in tomllib.loads(Path(__file__).with_name("written.toml").read_text(encoding="utf-8")).items():
@@ -138,11 +147,12 @@ def _written() -> Iterator[Question]:
 
 
 def read_questions(corpora: Path) -> list[Question]:
-    """`corpora` is the folder that scripts/build_models.py takes."""
+    """`corpora` is the folder that scripts/build_asks_model.py takes."""
     return [
         *_gard(corpora / "gard/gard.xml"),
         *_medication_questions(corpora / "medicationqa/medicationqa.csv"),
         *_model_labelled(corpora),
         *_written(),
         *_reviews(corpora / "psytar/psytar.jsonl"),
+        *_tweets(corpora / "bear/bear.jsonl"),
     ]

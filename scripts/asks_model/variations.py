@@ -8,6 +8,7 @@ from itertools import pairwise
 from kbgraph.linker.text.analysis import Tag, shipped_tagger
 
 _VARIED, _JOINED = 60_000, 8_000
+_ASKING = 0.75  # the share of the varied sentences that start as a question
 _SWAPPED_TAGS = {Tag.NOUN, Tag.ADJ, Tag.VERB, Tag.ADV}
 _WORD_SWAP, _WORD_LOSS = 0.22, 0.05  # shares of the words
 _SPLICED, _CARELESS = 0.25, 0.3  # shares of the sentences
@@ -49,7 +50,7 @@ def variations(asking: Sequence[Sentence], telling: Sequence[Sentence], chance: 
         text = "".join(words).strip()
         return text.lower().rstrip(".?!") if chance.random() < _CARELESS else text
 
-    yield from (varied(asking if chance.random() < 0.85 else telling) for _ in range(_VARIED))
+    yield from (varied(asking if chance.random() < _ASKING else telling) for _ in range(_VARIED))
     for _ in range(_JOINED):
         parts = [*map(text_of, chance.sample(telling, chance.randint(1, 3)))]
         parts.insert(chance.choice([len(parts), chance.randint(0, len(parts))]), varied(asking))
