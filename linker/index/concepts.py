@@ -16,6 +16,7 @@ class ConceptNode(NamedTuple):
     ingredients: tuple[str, ...] = ()
     broader: tuple[str, ...] = ()
     url: str | None = None
+    has_twins: bool = False  # in another knowledge base; only asked where several are in use
 
     @property
     def key(self) -> tuple[str, str]:
@@ -25,9 +26,9 @@ class ConceptNode(NamedTuple):
     @classmethod
     def from_row(cls, kb: str, row: Sequence[Any]) -> "ConceptNode":
         """From the list of properties that the queries in `link/` return."""
-        id_, name, type_, url, semantic_types, xrefs, ingredients, broader = row
+        id_, name, type_, url, semantic_types, xrefs, ingredients, broader, has_twins = row
         lists = tuple(semantic_types or ()), tuple(xrefs or ()), tuple(ingredients or ()), tuple(broader or ())
-        return cls(id_, kb, name, type_, *lists, url)
+        return cls(id_, kb, name, type_, *lists, url, has_twins)
 
 
 class Sense(NamedTuple):

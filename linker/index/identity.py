@@ -30,9 +30,8 @@ class Identities:
             ids[kb].append(id_)
         labels = [f"Concept_{load}" for load in self._loads.values()]
         for kb, asked in ids.items():
-            for id_, other, *row in self._graph.run("link/same_as", self._loads[kb], ids=asked, labels=labels)[0][
-                "twins"
-            ]:
+            [found] = self._graph.run("link/same_as", self._loads[kb], ids=asked, labels=labels)
+            for id_, other, *row in found["twins"]:
                 twins[kb, id_].append(ConceptNode.from_row(other, row))
         ordered = {
             key: sorted(found, key=lambda one: (self.precedence[one.kb], one.id)) for key, found in twins.items()
@@ -40,9 +39,8 @@ class Identities:
         return dict.fromkeys(keys, ()) | ordered
 
     def twins(self, concepts: Iterable[ConceptNode]) -> Twins:
-        """The same concept in the other knowledge bases, in their order."""
-        keys = (concept.key for concept in concepts)
-        return self._twins(keys) if len(self._loads) > 1 else dict.fromkeys(keys, ())
+        """The same concept in the other knowledge bases, in their order. Any other key gives none."""
+        return defaultdict(tuple, self._twins(concept.key for concept in concepts if concept.has_twins))
 
     def representatives(self, concepts: Sequence[ConceptNode]) -> list[ConceptNode]:
         """For each concept, itself or its twin in the first knowledge base that has one.
@@ -51,11 +49,11 @@ class Identities:
         """
         shared = [kb for kb in self.precedence if kb not in self.own]
         later = set(shared[1:])
-        twins = self.twins([concept for concept in concepts if concept.kb in later])
+        twins = self.twins(concept for concept in concepts if concept.kb in later)
         first = {}
         for key, found in twins.items():
             # Twins are in their order of precedence.
-            twin = next((one for one in found if one.type and one.kb in shared), None) if found else None
+            twin = next((one for one in found if one.type and one.kb in shared), None)
             if twin and self.precedence[twin.kb] < self.precedence[key[0]]:
                 first[key] = twin
         return [first.get(concept.key, concept) for concept in concepts] if first else list(concepts)

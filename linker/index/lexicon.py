@@ -63,10 +63,15 @@ class Lexicon:
         return held
 
     def _read_senses(self, asked: list[tuple[str, bool]]) -> dict[tuple[str, bool], Senses]:
-        found = [pair for index in self._by_standing[:1] for pair in index.senses([key for key, _ in asked])]
-        settled = {key for key, sense in found if _may_be_usual(sense)} if len(self.indexes) > 1 else ()
+        several = len(self.indexes) > 1
+
+        def read(indexes: Sequence[NameIndex], keys: list[str]) -> list[tuple[str, Sense]]:
+            return [pair for index in indexes for pair in index.senses(keys, among_several=several)]
+
+        found = read(self._by_standing[:1], [key for key, _ in asked])
+        settled = {key for key, sense in found if _may_be_usual(sense)} if several else ()
         if rest := [key for key, only_usual in asked if not (only_usual and key in settled)]:
-            found += [pair for index in self._by_standing[1:] for pair in index.senses(rest)]
+            found += read(self._by_standing[1:], rest)
         concepts = self.identities.representatives([sense.concept for _, sense in found])
         senses: dict[str, list[Sense]] = {key: [] for key, _ in asked}
         own_names = {(key, sense.concept.kb) for key, sense in found}

@@ -78,6 +78,11 @@ class NameFilter:
         held: Bools = self._bits[cells] & mask == mask
         return held
 
+    def may_name(self, keys: Sequence[str]) -> Bools:
+        """Whether each key may be a name, medical or not. One that is too long for the filter may."""
+        hashes, is_long = key_hashes(keys), np.array([key.count(" ") >= LONGEST_NAME for key in keys], np.bool_)
+        return self.holds(hashes, Entry.MEDICAL_NAME) | self.holds(hashes, Entry.OTHER_NAME) | is_long
+
     def knows(self, words: Hashes) -> Bools:
         """Whether each word is in some medical name."""
         return find(self._words, words)[1]

@@ -101,14 +101,21 @@ class NameIndex:
             arrays, words = build_filter(pages(), self.knowledge_base.names)
             return {**arrays, **build_near_words(words), **build_meanings(describable, vectors)}
 
-    def senses(self, keys: Sequence[str]) -> list[tuple[str, Sense]]:
-        """Each key with each concept that it names."""
+    def senses(self, keys: Sequence[str], *, among_several: bool) -> list[tuple[str, Sense]]:
+        """Each key with each concept that it names.
+
+        Among several knowledge bases, many of the keys are another's names, and the concepts may have twins.
+        """
+        if among_several and not (keys := list(compress(keys, self.filter.may_name(keys).tolist()))):
+            return []
         most = self.knowledge_base.concepts * _MOST_SENSES if self.knowledge_base.is_own else _MOST_SENSES
-        rows = self._graph.run("link/exact_names", self.knowledge_base.load, keys=keys, most=most)[0]["senses"]
+        [found] = self._graph.run(
+            "link/exact_names", self.knowledge_base.load, keys=keys, most=most, twins=among_several
+        )
         kb = self.knowledge_base.name
         return [
             (key, Sense(ConceptNode.from_row(kb, concept), text, kind, tuple(near) if near else (), bool(blocks)))
-            for key, text, kind, near, blocks, *concept in rows
+            for key, text, kind, near, blocks, *concept in found["senses"]
         ]
 
     def names_by_id(self, ids: Collection[str]) -> dict[str, str]:
@@ -121,9 +128,7 @@ class NameIndex:
     ) -> list[dict[str, float]]:
         """For each bag, the keys that the full-text index retrieves, with their TF-IDF cosines."""
         searches = [lucene_query(bag, every=every) for bag in bags]
-        found = self._graph.run("link/search_names", self.knowledge_base.load, searches=searches, limit=limit)[0][
-            "keys"
-        ]
+        [(found,)] = self._graph.run("link/search_names", self.knowledge_base.load, searches=searches, limit=limit)
         names = {key: bag_of(key.split()) for keys in found for key in keys}
         words = list({word for bag in (*bags, *names.values()) for word in bag})
         weights = self.filter.weights(word_hashes(words))

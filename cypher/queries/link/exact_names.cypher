@@ -10,4 +10,5 @@ CALL (name, is_crowded) {
 }
 RETURN collect([key, names.text, names.kind, names.near, names.blocks,
                 concept.id, concept.name, concept.type, concept.url,
-                concept.semantic_types, concept.xrefs, concept.ingredients, concept.broader]) AS senses
+                concept.semantic_types, concept.xrefs, concept.ingredients, concept.broader,
+                $twins AND EXISTS { (concept)-[:SAME_AS]-() }]) AS senses
