@@ -10,6 +10,7 @@ from kbgraph.linker.learning.arrays import Floats, Matrix, find
 from kbgraph.linker.learning.model_file import Arrays, read_model
 from kbgraph.linker.text.context import Context, mention_types
 from kbgraph.linker.text.tokens import Tokens
+from kbgraph.linker.text.words import Is
 
 SHIPPED_ASKS = Path(__file__).parent / "models" / "asks.npz"
 
@@ -83,7 +84,11 @@ class AsksModel:
         # Several questions hide each other in the whole text, so each is also read alone.
         chosen = (whole >= _EXTRA_THRESHOLD) | np.logical_or.reduceat(asking & (alone[:, 1:] > 0.5), firsts)
         chosen[np.arange(len(firsts)), whole.argmax(axis=1)] = True
-        counts = chosen.sum(axis=1) * np.logical_or.reduceat(asking[:, 0], firsts)
+        # A question mark alone, or after words of another script, says nothing of the type.
+        has_vector = np.logical_or.reduce(context.inputs.vectors, axis=1)[context.inputs.rows]
+        is_read = has_vector & ((tokens.flags & Is.LETTERS) > 0)
+        has_type = np.logical_or.reduceat(asking[:, 0], firsts) & np.logical_or.reduceat(is_read, starts[firsts])
+        counts = chosen.sum(axis=1) * has_type
         order = np.where(chosen, -whole, np.inf).argsort(axis=1, kind="stable")
         for text, best, count in zip(
             tokens.text[starts[firsts]].tolist(), order.tolist(), counts.tolist(), strict=True

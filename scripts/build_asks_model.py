@@ -28,8 +28,7 @@ from kbgraph.linker.learning.model_file import Arrays, write_model
 from kbgraph.linker.text.context import shipped_context_model
 from kbgraph.linker.text.tokens import tokenize
 
-# These were chosen on two folds within the training part.
-_TEMPERATURE = 2.0
+_TEMPERATURE = 2.0  # chosen on two folds within the training part
 _LABELLED_WEIGHT = 3.0  # against a text that only the teacher labelled
 _BARE_STEP = 3  # every third short question is also given without its question mark, as people often type them
 

@@ -41,10 +41,8 @@ _MEDICATION_TYPES = {
     "other": "not_drug_question|other_drug_question|pronounce name",
 }
 _TEST_PERCENT = 30
-_TOLD_STEP = 6
+_TOLD_STEP = 6  # every sixth description is enough, as they are many and alike
 _CONDITIONS = "this condition", "lupus", "the disease", "psoriasis", "this syndrome", "gout", "this disorder"
-
-GARD_SINGLE = "GARD, single questions"
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +86,7 @@ def _gard(path: Path) -> Iterator[Question]:
             parts = [(part.text or "", _GARD_TYPES.get(part.attrib["qt"], "")) for part in question.iter("SubQuestion")]
             all_types += [type_ for _, type_ in parts]
             if len(parts) == 1 and parts[0][1]:
-                yield Question(GARD_SINGLE, sentence, (parts[0][1],), is_test)
+                yield Question("GARD, single questions", sentence, (parts[0][1],), is_test)
             else:
                 yield from (
                     Question("GARD, split questions", part, (type_,), is_test) for part, type_ in parts if type_

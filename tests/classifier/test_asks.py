@@ -39,6 +39,10 @@ def test_two_questions_give_two_types(text):
     assert set(asks(text)[0]) == {"cause", "treatment"}
 
 
+def test_naming_what_a_drug_is_for_does_not_make_the_question_one_of_treatment():
+    assert asks("How much naproxen can I take for back pain?")[0][0] == "dosage"
+
+
 def test_what_a_drug_causes_is_a_side_effect():
     assert [types[0] for types in asks("can lisinopril cause a cough", "can stress cause a cough")] == [
         "side_effect",
@@ -46,7 +50,9 @@ def test_what_a_drug_causes_is_a_side_effect():
     ]
 
 
-@pytest.mark.parametrize("text", ["", " ", "The treatment caused side effects for a week.", "Thanks, everyone."])
+@pytest.mark.parametrize(
+    "text", ["", " ", "The treatment caused side effects for a week.", "Thanks, everyone.", "?", "12?", "Почему болит?"]
+)
 def test_a_text_that_asks_nothing_has_no_type(text):
     assert asks(text) == [()]
 
