@@ -14,7 +14,7 @@ _SHORTEST = 0.7  # share of its group's longest; with more padding, a sequence i
 
 
 def onnx_session(network: bytes) -> Any:
-    """A session with one thread, since one text is too little work to share out, and with no usage reporting."""
+    """A session with no usage reporting, and with one thread, since a job has a worker process for each core."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime reads this as it is imported.
     import onnxruntime
 
